@@ -1,0 +1,1 @@
+"""Streaming analytics for recycling plants."""

@@ -1,0 +1,1 @@
+"""Kafka settings, topics and clients."""

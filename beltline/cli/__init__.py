@@ -1,0 +1,46 @@
+"""The `beltline` command. Each module here is one subcommand, which it names `command`.
+
+Modules import their work inside the function, so that `--help` answers at once.
+"""
+
+import importlib
+import logging
+import os
+import pkgutil
+from typing import Any
+
+import click
+
+from beltline.errors import BeltlineError
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(__path__) if module.name[0] != "_"]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BeltlineError as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(error.exit_status)
+        except OSError as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(1)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="beltline")
+def main() -> None:
+    """Streaming analytics for recycling plants."""
+    # The matrices are small and processes are many: threads inside BLAS only get in the way.
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger("beltline").setLevel(logging.INFO)

@@ -1,0 +1,1 @@
+"""Local Kafka and PostgreSQL, and the supervisor of a plant's processes."""

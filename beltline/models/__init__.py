@@ -1,0 +1,1 @@
+"""Methods, training, evaluation and the model file."""

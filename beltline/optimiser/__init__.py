@@ -1,0 +1,1 @@
+"""Furnace charge models and the periodic job."""

@@ -1,0 +1,1 @@
+"""Camera lines to strips, and strips to results. No I/O."""

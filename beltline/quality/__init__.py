@@ -1,0 +1,1 @@
+"""Corrected shares, lots and verdicts."""
