@@ -1,0 +1,55 @@
+"""The plant file's `[planner]` table."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from beltline.schemas.settings import PlantPath, Positive, Settings
+
+# What a material does in the furnace. `rusty` and `painted` pieces are iron under a thin coat.
+Kind = Literal["iron", "rusty", "painted", "oxide", "stone", "organic", "non-ferrous", "copper"]
+Percent = Annotated[float, Field(ge=0, le=100)]
+
+USUAL_MATERIALS: dict[str, Kind] = {
+    "steel": "iron",
+    "dark rust": "rusty",
+    "light rust": "rusty",
+    "painted metal": "painted",
+    "aluminium": "non-ferrous",
+    "drink can": "non-ferrous",
+    "copper": "copper",
+    "stone": "stone",
+    "wood": "organic",
+    "painted wood": "organic",
+    "plastic": "organic",
+    "rubber": "organic",
+    "polystyrene foam": "organic",
+    "fabric": "organic",
+}
+
+
+class Dirt(Settings):
+    """What scrap holds besides iron, in percent by mass."""
+
+    stone: Percent = 0
+    oxide: Percent = 0
+    organic: Percent = 0
+    non_ferrous: Percent = 0
+    copper: Percent = 0
+
+
+class Planner(Settings):
+    yard: PlantPath  # a yard folder, or a fixed-recipe JSON file
+    line: str  # the scrap line
+    every_s: Positive = 300
+    out: PlantPath | None = None  # a folder for the latest charges, crane list and report
+
+    feeds: str | None = None  # the pile that gets what the line carries outside marked deliveries
+    least_seen_kg: Annotated[float, Field(ge=0)] = 50  # a smaller sample moves no pile
+    stale_after_s: Positive = 7 * 86_400  # nor does an older one
+    materials: dict[str, Kind] = {}  # the plant's own class names, on top of the usual ones
+    normal_dirt_pct: Dirt = Dirt(stone=0.4, oxide=0.5, organic=0.2)  # within a declared yield
+    # The most foreign matter in each scrap class. A pile over its limit drops to a later class.
+    class_dirt_pct: dict[str, Percent] = {"E2": 0.3, "E3": 1.0, "E1": 1.5}
+
+    change_pays_pct: Percent = 0.25  # of a heat's cost: what a new recipe must save
