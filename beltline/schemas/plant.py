@@ -1,0 +1,147 @@
+"""The plant file."""
+
+import difflib
+import statistics
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, StringConstraints, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from beltline.errors import InputError
+from beltline.schemas.planner import Planner
+from beltline.schemas.settings import PlantPath, Positive, Settings
+
+ASSUMED_KG_M2 = 1.0  # about a millimetre of plastic
+
+Name = Annotated[str, StringConstraints(min_length=1, max_length=100, pattern=r"^[^\x00-\x1f]+$")]
+
+
+class Scanner(Settings):
+    """A line-scan camera, or a rig of them."""
+
+    model: PlantPath
+    pixel_width_mm: Positive
+    belt_speed_m_s: Positive
+    line_rate_hz: Positive | None = None  # else a capture's own
+    saturation: Positive | None = None
+    watch: PlantPath | None = None
+
+
+class Probe(Settings):
+    """A Raman probe."""
+
+    model: PlantPath
+    watch: PlantPath | None = None
+    laser_nm: Positive | None = None
+
+
+class Line(Settings):
+    """A stream of material. It has one sensor, so nothing on it is seen twice."""
+
+    target: Annotated[list[Name], Field(min_length=1)] | Name
+    scanner: Scanner | None = None
+    raman: Probe | None = None
+    mass_per_area_kg_m2: dict[Name, Positive] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _one_sensor(self) -> Self:
+        if (self.scanner is None) == (self.raman is None):
+            raise ValueError("needs either a `scanner` table or a `raman` table")
+        return self
+
+    @property
+    def sensor(self) -> Scanner | Probe:
+        sensor = self.scanner or self.raman
+        assert sensor is not None
+        return sensor
+
+    @property
+    def targets(self) -> list[str]:
+        return [self.target] if isinstance(self.target, str) else self.target
+
+
+class Services(Settings):
+    """Without an address, `beltline up` starts the service on this machine."""
+
+    kafka: str | None = None
+    database: str | None = None
+    topic_prefix: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9._-]{1,100}$")] = "beltline"
+    partitions: Annotated[int, Field(ge=1, le=1000)] = 8
+    strips_disk_gb: Annotated[float, Field(ge=2)] = 20
+    workers: Annotated[int, Field(ge=1, le=256)] = 1
+
+
+class Page(Settings):
+    port: Annotated[int, Field(ge=1, le=65535)] = 8050
+
+
+class Plant(Settings):
+    format: Literal[1] = 1
+    name: Name = "Plant"
+    time_zone: ZoneInfo = ZoneInfo("UTC")
+    simulated: bool = False
+    data: PlantPath = Field(default=Path("data"), validate_default=True)
+    services: Services = Services()
+    page: Page = Page()
+    lines: Annotated[dict[Name, Line], Field(min_length=1)]
+    planner: Planner | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.planner and self.planner.line and self.planner.line not in self.lines:
+            raise ValueError(f"planner.line: {self._no_such_line(self.planner.line)}")
+        watched = {name: line.sensor.watch for name, line in self.lines.items()}
+        for name, folder in watched.items():
+            for other, outer in watched.items():
+                if name != other and folder and outer and folder.is_relative_to(outer):
+                    raise ValueError(
+                        f"lines.{name}: {folder} is also watched by {other!r}, which would count "
+                        "its files twice. Give each line a folder of its own."
+                    )
+        return self
+
+    def line(self, name: str) -> Line:
+        if name not in self.lines:
+            raise InputError(self._no_such_line(name))
+        return self.lines[name]
+
+    def _no_such_line(self, name: str) -> str:
+        return f"There is no line {name!r}. The lines are: {', '.join(self.lines)}."
+
+
+def mass_per_area(given_kg_m2: dict[str, float], material: str) -> float:
+    """A material's kg/m², or where none is given, that of a middling material of its line."""
+    return given_kg_m2.get(material) or statistics.median(given_kg_m2.values() or [ASSUMED_KG_M2])
+
+
+def read_plant(path: Path | str) -> Plant:
+    path = Path(path)
+    try:
+        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return Plant.model_validate(tables, context={"folder": path.parent})
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist. `beltline init` writes a plant file.") from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
+    except ValidationError as error:
+        mistakes = "".join(f"\n  {_mistake(each)}" for each in error.errors())
+        raise InputError(f"{path} has mistakes:{mistakes}") from None
+
+
+def _mistake(error: ErrorDetails) -> str:
+    key = ".".join(map(str, error["loc"]))
+    match error["type"]:
+        case "extra_forbidden":
+            keys = {name for table in Settings.__subclasses__() for name in table.model_fields}
+            near = difflib.get_close_matches(str(error["loc"][-1]).lower(), keys, 1)
+            problem = "is not a key of this table" + (f". Is it `{near[0]}`?" if near else "")
+        case "missing":
+            problem = "is missing"
+        case "value_error":
+            problem = str(error["ctx"]["error"])
+        case _:
+            problem = f"{error['msg']}, but is {error['input']!r}"
+    return f"{key}: {problem}" if key else problem
