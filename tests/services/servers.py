@@ -1,0 +1,59 @@
+"""Kafka, PostgreSQL and TimescaleDB. Each starts when a test first asks for it."""
+
+import uuid
+from contextlib import contextmanager
+from pathlib import Path
+
+import psycopg
+import pytest
+from psycopg.conninfo import make_conninfo
+
+from beltline.infra.kafka import local_kafka
+from beltline.infra.postgres import local_postgres
+from tests.services.needs import require
+
+TIMESCALEDB = Path("/var/cache/beltline/timescaledb/usr/lib/postgresql/17/bin/postgres")
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory):
+    """The bootstrap address of a broker that all tests share. It creates no topic unasked."""
+    with local_kafka(tmp_path_factory.mktemp("kafka")) as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def postgresql_server(tmp_path_factory):
+    with local_postgres(tmp_path_factory.mktemp("postgresql")) as conninfo:
+        yield conninfo
+
+
+@pytest.fixture(scope="session")
+def timescaledb_server(tmp_path_factory):
+    require(TIMESCALEDB.exists(), "no TimescaleDB: run tests/services/install-timescaledb as root")
+    with local_postgres(tmp_path_factory.mktemp("timescaledb"), TIMESCALEDB) as conninfo:
+        yield conninfo
+
+
+@pytest.fixture
+def database(postgresql_server):
+    """The conninfo of an empty database on plain PostgreSQL."""
+    with empty_database(postgresql_server) as conninfo:
+        yield conninfo
+
+
+@pytest.fixture(params=["postgresql", "timescaledb"])
+def any_database(request):
+    """An empty database on each server. TimescaleDB's extension is available, not yet created."""
+    with empty_database(request.getfixturevalue(f"{request.param}_server")) as conninfo:
+        yield conninfo
+
+
+@contextmanager
+def empty_database(server):
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    yield make_conninfo(server, dbname=name)
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
