@@ -1,0 +1,73 @@
+"""Save, load and describe models."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from beltline.errors import InputError
+from beltline.models.classifier import UNKNOWN, Classifier
+from beltline.models.container import damaged, is_container, read_container, write_container
+from beltline.models.evaluation import Validation
+from beltline.models.methods import METHODS
+from beltline.spectra.arrays import Array
+from beltline.spectra.preprocessing import Bands
+
+
+def save_model(model: Classifier, path: Path | str) -> None:
+    write_container(Path(path), _header(model), model.weights | {"axis": model.axis})
+
+
+def load_model(path: Path | str) -> Classifier:
+    header, arrays = read_container(Path(path))
+    if header.get("kind") != "classifier" or header.get("method") not in list(METHODS):
+        raise InputError(
+            f"{path} holds a {header.get('kind')} made by the method {header.get('method')!r}, "
+            "which this Beltline does not have. Upgrade Beltline, or train the model again."
+        )
+    try:
+        model = _classifier(header, arrays)
+        intact = model.digest == header["digest"] and model.reach_px >= 0
+    except (LookupError, TypeError, ValueError) as error:
+        raise damaged(Path(path)) from error
+    if not intact:
+        raise damaged(Path(path))
+    return model
+
+
+def is_model_file(path: Path | str) -> bool:
+    return is_container(Path(path))
+
+
+def describe_model(path: Path | str) -> dict[str, Any]:
+    """All but the weights, as plain values that suit JSON."""
+    model = load_model(path)
+    return _header(model) | {
+        "confusion_columns": [*model.classes, UNKNOWN],
+        "reach_px": model.reach_px,
+        "axis": model.axis.tolist(),
+    }
+
+
+def _header(model: Classifier) -> dict[str, Any]:
+    return {
+        "kind": "classifier",
+        "digest": model.digest,
+        **model.settings,
+        "validation": asdict(model.validation),
+        "provenance": model.provenance,
+    }
+
+
+def _classifier(header: dict[str, Any], arrays: dict[str, Array]) -> Classifier:
+    scores = header["validation"]
+    ranges_nm = tuple(map(tuple, header["ranges_nm"]))
+    return Classifier(
+        sensor=header["sensor"],
+        method=header["method"],
+        classes=tuple(header["classes"]),
+        bands=Bands(arrays.pop("axis"), tuple(header["joins_nm"]), ranges_nm),
+        weights=arrays,
+        unknown_distance=header["unknown_distance"],
+        validation=Validation(**scores | {"confusion": tuple(map(tuple, scores["confusion"]))}),
+        provenance=header["provenance"],
+    )

@@ -1,0 +1,123 @@
+"""Check what a user brings, once, and turn it into examples."""
+
+import logging
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import ndimage
+
+from beltline.errors import InputError
+from beltline.models.classifier import UNKNOWN
+from beltline.models.examples import Examples, Scene
+from beltline.spectra.arrays import Array, Floats, Integers
+from beltline.spectra.folding import mean_spectra
+from beltline.spectra.pixels import UNUSABLE, Pixels
+from beltline.spectra.preprocessing import Bands, has_shape
+from beltline.spectra.resampling import resample
+
+Ranges = Sequence[tuple[float, float]]
+
+MOST_CLASSES = 100
+
+log = logging.getLogger(__name__)
+
+
+def examples_from_spectra(
+    axis: ArrayLike,
+    values: ArrayLike,
+    labels: ArrayLike,
+    groups: ArrayLike | None = None,
+    joins_nm: Sequence[float] = (),
+    ranges_nm: Ranges = (),
+) -> Examples:
+    axis, spectra, names = np.asarray(axis, float), np.asarray(values, float), np.asarray(labels)
+    groups = np.arange(len(names)) if groups is None else np.asarray(groups)
+    if spectra.shape != (len(names), len(axis)) or len(groups) != len(names):
+        raise InputError(
+            f"Expected a row of {len(axis)} bands and a group for each of {len(names)} labels, "
+            f"but found spectra of shape {spectra.shape} and {len(groups)} groups."
+        )
+    order = np.argsort(axis)
+    bands = _bands(axis[order], joins_nm, ranges_nm)
+    return _examples(bands, spectra[:, order], names, _tidy(groups)[1], ())
+
+
+def examples_from_pixels(
+    captures: Sequence[tuple[Pixels, Integers]],
+    classes: Sequence[str],
+    joins_nm: Sequence[float] = (),
+    ranges_nm: Ranges = (),
+) -> Examples:
+    """A row for each physical object: its mean spectrum, on the axis of the first capture."""
+    if not captures:
+        raise InputError("There is no capture to train on.")
+    bands = _bands(captures[0][0].wavelength_nm, joins_nm, ranges_nm)
+    scenes, spectra = [], []
+    names: list[str] = []
+    for pixels, image in captures:
+        if image.shape != pixels.mask.shape or image.max(initial=0) > len(classes):
+            raise InputError(
+                f"Expected a label image of shape {pixels.mask.shape} with values up to "
+                f"{len(classes)}, but found shape {image.shape} and {image.max(initial=0)}."
+            )
+        regions, labels = find_objects(image)
+        usable = pixels.reflectance.min(axis=0) != UNUSABLE
+        owner = np.where(usable, regions[pixels.mask] - 1, -1)
+        means, sizes = mean_spectra(pixels.reflectance, owner, len(labels))
+        present = np.flatnonzero(sizes)
+        row = np.where(owner >= 0, np.searchsorted(present, owner) + len(names), -1)
+        scenes.append(Scene(pixels, row))
+        spectra.append(resample(means[present], pixels.wavelength_nm, bands))
+        names += [classes[label - 1] for label in labels[present]]
+    groups = np.arange(len(names))
+    return _examples(bands, np.vstack(spectra), np.array(names), groups, tuple(scenes))
+
+
+def find_objects(image: Integers) -> tuple[Integers, Integers]:
+    """Number the connected regions of one label from 1, and give the label of each."""
+    regions = np.zeros(image.shape, np.int32)
+    labels: list[int] = []
+    for label, box in enumerate(ndimage.find_objects(image.astype(np.int32)), start=1):
+        if box is not None:
+            found, count = ndimage.label(image[box] == label, np.ones((3, 3)))
+            np.add(found, len(labels), out=regions[box], where=found > 0)
+            labels += [label] * count
+    return regions, np.array(labels, int)
+
+
+def _bands(axis: Floats, joins_nm: Sequence[float], ranges_nm: Ranges) -> Bands:
+    ranges = tuple((float(min(pair)), float(max(pair))) for pair in ranges_nm)
+    return Bands(np.asarray(axis, float), tuple(map(float, joins_nm)), ranges)
+
+
+def _tidy(names: Array) -> tuple[list[str], Integers]:
+    """Distinct names, in their commonest spelling. Letter case and stray spaces do not count."""
+    spelt = np.array([" ".join(str(name).split()) for name in names], str)
+    keys, numbers = np.unique(np.char.lower(spelt), return_inverse=True)
+    spellings, first, counts = np.unique(spelt, return_index=True, return_counts=True)
+    commonest = {numbers[first[i]]: str(spellings[i]) for i in np.argsort(counts, kind="stable")}
+    return [commonest[number] for number in np.arange(len(keys))], numbers
+
+
+def _examples(
+    bands: Bands, spectra: Floats, names: Array, groups: Integers, scenes: tuple[Scene, ...]
+) -> Examples:
+    found, labels = _tidy(names)
+    named = np.array([name.lower() not in ("", UNKNOWN) for name in found], bool)[labels]
+    kept = np.flatnonzero(named & has_shape(spectra))
+    if len(kept) < len(labels):
+        log.warning(
+            "Left out %d of %d spectra: they are flat, incomplete, unlabelled or labelled unknown.",
+            len(labels) - len(kept),
+            len(labels),
+        )
+    present = np.unique(labels[kept])
+    classes = tuple(found[label] for label in present)
+    if not 2 <= len(classes) <= MOST_CLASSES:
+        raise InputError(
+            f"A classifier needs usable spectra of 2 to {MOST_CLASSES} classes, but there are "
+            f"{len(classes)} ({', '.join(classes[:5]) or 'none'}). Check the labels."
+        )
+    labels = np.searchsorted(present, labels)
+    return Examples(bands, classes, spectra, labels, groups, scenes).take(kept)
