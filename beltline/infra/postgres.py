@@ -162,7 +162,9 @@ def _has_timescaledb(server: Path, data: Path, access: dict[str, Any]) -> bool:
     """Asked for a computed setting, the server loads its libraries, answers and stops."""
     preload = "--shared_preload_libraries=timescaledb"
     try:
-        run_step("load TimescaleDB", [server, "-C", "data_checksums", "-D", data, preload], **access)
+        run_step(
+            "load TimescaleDB", [server, "-C", "data_checksums", "-D", data, preload], **access
+        )
     except BeltlineError:
         return False
     return True
