@@ -25,7 +25,7 @@ class Scanner(Settings):
     model: PlantPath
     pixel_width_mm: Positive
     belt_speed_m_s: Positive
-    line_rate_hz: Positive | None = None  # else a capture's own
+    line_rate_hz: Positive | None = None  # for captures whose header has no `fps`, and for pushing
     saturation: Positive | None = None
     watch: PlantPath | None = None
 
@@ -107,6 +107,11 @@ class Plant(Settings):
         if name not in self.lines:
             raise InputError(self._no_such_line(name))
         return self.lines[name]
+
+    def scanner(self, name: str) -> Scanner:
+        if (scanner := self.line(name).scanner) is None:
+            raise InputError(f"The line {name!r} has a Raman probe, not a scanner.")
+        return scanner
 
     def _no_such_line(self, name: str) -> str:
         return f"There is no line {name!r}. The lines are: {', '.join(self.lines)}."

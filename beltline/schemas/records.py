@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 UNKNOWN = "unknown"
 MAX_STRIP_BYTES = 16 * 2**20
+MAX_COLUMNS = 8192
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,56 @@
+from pathlib import Path
+
+import click
+
+EXISTING = click.Path(exists=True, path_type=Path)
+FX17_HZ = 670  # only sets how rows are grouped, since the pixels are taken to be square
+
+
+@click.command()
+@click.argument("capture_path", metavar="CAPTURE", type=click.Path(path_type=Path))
+@click.option("--model", "model_path", type=EXISTING, required=True, help="A trained classifier.")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True)
+@click.option("--whole-frame", is_flag=True, help="Treat every pixel as material.")
+@click.option("--split/--no-split", default=True, help="Without it, a region is one object.")
+@click.option("--plant", "plant_path", type=EXISTING, help="Take sizes and masses from here.")
+@click.option("--line", "line_name", help="The line in the plant file.")
+@click.option(
+    "--pixel-mm",
+    type=click.FloatRange(0, min_open=True),
+    default=1.0,
+    show_default=True,
+    help="The side of a square pixel, without --plant.",
+)
+def command(
+    capture_path: Path,
+    model_path: Path,
+    out: Path,
+    whole_frame: bool,
+    split: bool,
+    plant_path: Path | None,
+    line_name: str | None,
+    pixel_mm: float,
+) -> None:
+    """Find and name the objects in a capture."""
+    from dataclasses import replace
+
+    from beltline.formats.capture import open_capture
+    from beltline.models.file import load_model
+    from beltline.pipeline.analysis import Analysis
+    from beltline.pipeline.cutter import Cutting
+    from beltline.pipeline.report import write_analysis
+    from beltline.schemas.plant import read_plant
+
+    capture, model = open_capture(capture_path), load_model(model_path)
+    if plant_path and line_name:
+        plant = read_plant(plant_path)
+        cutting = Cutting.of(plant.scanner(line_name), capture.line_rate_hz)
+        given_kg_m2 = plant.line(line_name).mass_per_area_kg_m2
+    elif plant_path or line_name:
+        raise click.UsageError("--plant and --line go together.")
+    else:
+        cutting, given_kg_m2 = Cutting(FX17_HZ, pixel_mm, pixel_mm * FX17_HZ / 1000), {}
+    if whole_frame:  # no message has to hold these strips, and fewer cuts give more context
+        cutting = replace(cutting, whole_frame=True, strip_bytes=8 * cutting.strip_bytes)
+    shares = write_analysis(Analysis(capture, model, cutting, given_kg_m2, split), out)
+    click.echo(f"{shares.objects.sum()} objects. See {out / 'report.html'}", err=True)

@@ -1,0 +1,41 @@
+"""A recorded capture as a run of strips."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+import numpy as np
+
+from beltline.formats.capture import Capture
+from beltline.pipeline.blocks import Block
+from beltline.pipeline.cutter import Cutter, Cutting
+from beltline.pipeline.foreground import LEARNING_ROWS
+from beltline.schemas.records import Strip
+from beltline.spectra.belt import Belt, probe_bands
+from beltline.spectra.belt_learning import learn_belt
+from beltline.spectra.calibration import Calibration
+
+SURVEYED_STRETCHES = 8
+
+
+def survey_belt(capture: Capture, kept: Belt | None) -> Belt | None:
+    """The belt model to start with. Unlike a camera, a file can be searched ahead for its belt."""
+    if kept:
+        return kept
+    calibration = Calibration.from_references(capture.dark, capture.white)
+    bands = probe_bands(len(capture.wavelength_nm))
+    step = max(LEARNING_ROWS, capture.lines // SURVEYED_STRETCHES)
+    for first in range(0, capture.lines, step):
+        rows = capture.rows(first, min(first + LEARNING_ROWS, capture.lines))
+        if belt := learn_belt(calibration.reflectance(rows, bands), None):
+            return belt
+    return None
+
+
+def cut_capture(
+    capture: Capture, cutter: Cutter, cutting: Cutting, started_at: datetime
+) -> Iterator[Strip]:
+    for first in range(0, capture.lines, cutting.strip_rows):
+        rows = capture.rows(first, min(first + cutting.strip_rows, capture.lines))
+        time_s = started_at.timestamp() + (first + np.arange(len(rows))) / cutting.line_rate_hz
+        yield from cutter.push(Block(rows, time_s, np.full(len(rows), np.nan)))
+    yield from cutter.finish()

@@ -1,0 +1,112 @@
+"""A strip in, its objects out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from beltline.models.classifier import Classifier
+from beltline.models.classify import classify_pixels, judge_objects
+from beltline.pipeline.regions import object_id
+from beltline.schemas.plant import mass_per_area
+from beltline.schemas.records import Piece, Result, Strip
+from beltline.spectra.arrays import Floats, Integers, kernel
+from beltline.spectra.pixels import Pixels
+from beltline.spectra.runs import connect_runs, paint_runs, run_lengths
+from beltline.spectra.splitting import UNSURE, split_objects
+
+SURE = 0.9  # the probability from which a pixel may mark a change of material
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A result, and the pixels behind it in the order of the strip's runs."""
+
+    result: Result
+    owner: Integers  # index into the result's objects
+    best_guess: Integers  # index into the model's classes
+
+
+def read_strip(
+    strip: Strip, model: Classifier, given_kg_m2: dict[str, float], split: bool = True
+) -> Reading:
+    """Classify every pixel, split touching objects, vote, and estimate mass."""
+    if not len(strip.runs):
+        return Reading(Result(strip.span, model.digest, []), np.empty(0, int), np.empty(0, int))
+    mask = paint_runs(strip.runs, len(strip.rows), strip.columns)
+    pixels = Pixels(mask, strip.reflectance, strip.wavelength_nm)
+    scores = classify_pixels(model, pixels)
+    best_guess, sure_of = _best_guesses(scores.probabilities)
+    if split:
+        owner = split_objects(mask, sure_of)
+    else:
+        owner = np.repeat(connect_runs(strip.runs), run_lengths(strip.runs))
+    count = int(owner.max()) + 1
+    verdicts = judge_objects(model, pixels, scores, owner, count)
+
+    sums, corners = _measure(strip.runs, strip.rows, strip.pixel_area_mm2, owner, count)
+    ids, counted = _identities(strip, owner, object_id(*corners))
+    unusable_px = np.bincount(owner[~scores.usable], minlength=count)
+    pieces = []
+    for index, material in enumerate(verdicts.materials(model.classes)):
+        area_px, area_mm2, rows, columns = sums[index].tolist()
+        piece = Piece(
+            id=int(ids[index]),
+            material=material,
+            best_guess=model.classes[verdicts.best_guess[index]],
+            confidence=float(verdicts.confidence[index]),
+            novelty=float(verdicts.novelty[index]),
+            counted=bool(counted[index]),
+            row=rows / area_px,
+            column=columns / area_px,
+            area_px=int(area_px),
+            area_mm2=area_mm2,
+            mass_g=area_mm2 * mass_per_area(given_kg_m2, material) / 1000,
+            mass_assumed=material not in given_kg_m2,
+            unusable_px=int(unusable_px[index]),
+        )
+        pieces.append(piece)
+    return Reading(Result(strip.span, model.digest, pieces), owner, best_guess)
+
+
+def _identities(strip: Strip, owner: Integers, own_ids: Integers) -> tuple[Integers, Integers]:
+    """A piece takes a cut's id where it has most of a run. It counts unless it began above."""
+    ids, counted = own_ids.copy(), np.ones(len(own_ids), bool)
+    ends = np.r_[0, np.cumsum(run_lengths(strip.runs))]
+    for along_cut in (strip.id_below, strip.id_above):
+        for run in np.flatnonzero(along_cut)[::-1]:
+            shares = np.bincount(owner[ends[run] : ends[run + 1]])
+            if 2 * shares.max() > shares.sum():
+                ids[shares.argmax()] = along_cut[run]
+    for run in np.flatnonzero(strip.id_above):
+        counted[owner[ends[run] : ends[run + 1]]] = False
+    return ids, counted
+
+
+@kernel
+def _best_guesses(probabilities: Floats) -> tuple[Integers, Integers]:
+    best, most = np.zeros(probabilities.shape[1], np.int32), probabilities[0].copy()
+    for index in range(1, len(probabilities)):
+        for pixel, probability in enumerate(probabilities[index]):
+            best[pixel] = index if probability > most[pixel] else best[pixel]
+            most[pixel] = max(most[pixel], probability)
+    return best, np.where(most >= SURE, best, np.int32(UNSURE))
+
+
+@kernel
+def _measure(
+    runs: Integers, rows: Integers, pixel_area_mm2: Floats, owner: Integers, count: int
+) -> tuple[Floats, Integers]:
+    """Each object's sums of pixels, area, rows and columns; and its first row and column."""
+    sums, corners = np.zeros((count, 4)), np.zeros((2, count), np.int64)
+    pixel = 0
+    for row, start, end in runs:
+        for column in range(start, end):
+            each = owner[pixel]
+            if sums[each, 0] == 0:
+                corners[0, each], corners[1, each] = rows[row], column
+            sums[each, 0] += 1
+            sums[each, 1] += pixel_area_mm2[row]
+            sums[each, 2] += rows[row]
+            sums[each, 3] += column
+            pixel += 1
+    return sums, corners
