@@ -1,0 +1,54 @@
+"""`beltline inspect`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+LISTED = 24
+
+
+@click.command("inspect")
+@click.argument("file", type=click.Path(exists=True, path_type=Path))
+@click.option("--laser-nm", type=float, help="Turn an axis in nanometres into Raman shift.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def command(file: Path, laser_nm: float | None, as_json: bool) -> None:
+    """Say what a cube, a capture, a spectrum or a model holds."""
+    import json
+
+    from beltline.formats.summary import summarise
+    from beltline.models.file import describe_model, is_model_file
+
+    summary = describe_model(file) if is_model_file(file) else summarise(file, laser_nm)
+    click.echo(json.dumps(summary) if as_json else "\n".join(_lines(summary)))
+
+
+def _lines(summary: dict[str, Any], indent: str = "") -> list[str]:
+    lines = []
+    for key, value in summary.items():
+        name = key if indent else key.replace("_", " ")
+        if value in (None, [], {}):
+            continue
+        if isinstance(value, dict):
+            lines += [f"{indent}{_show(name)}:", *_lines(value, indent + "  ")]
+        elif isinstance(value, list) and isinstance(value[0], list | dict):
+            lines += [f"{indent}{_show(name)}:", *(f"{indent}  {_show(row)}" for row in value)]
+        elif key in ("axis", "values") or (isinstance(value, list) and len(value) > LISTED):
+            lines.append(f"{indent}{_show(name)}: {_span(value)}")
+        else:
+            lines.append(f"{indent}{_show(name)}: {_show(value)}")
+    return lines
+
+
+def _span(values: Any) -> str:
+    numbers = [v for v in values if isinstance(v, int | float)] if isinstance(values, list) else []
+    return f"{min(numbers):g} to {max(numbers):g}" if numbers else _show(values)
+
+
+def _show(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{_show(key)} {_show(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_show, value))
+    text = f"{value:g}" if isinstance(value, float) else str(value)
+    return text if text.isprintable() else repr(text)  # a file's text must not steer the terminal

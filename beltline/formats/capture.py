@@ -1,0 +1,98 @@
+"""A capture: a scene, and what turns its readings into reflectance."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beltline.errors import InputError
+from beltline.formats.envi import Cube, IncompleteError, open_cube
+from beltline.formats.envi_header import read_header
+from beltline.formats.references import find_references, is_scene_header, mean_line
+from beltline.spectra.arrays import Array, Floats
+
+__all__ = ["Capture", "IncompleteError", "NotASceneError", "is_scene_header", "open_capture"]
+
+PROBED_LINES = 16
+HEADROOM = 2  # over a guessed full scale; int16 ten-thousandths reach 3.27
+
+
+class NotASceneError(InputError):
+    """A good ENVI file that is not a camera's scene, such as a label image."""
+
+
+@dataclass(frozen=True, eq=False)
+class Capture:
+    path: Path
+    lines: int
+    samples: int
+    wavelength_nm: Floats  # ascending, without bad bands
+    has_wavelengths: bool  # if not, `wavelength_nm` holds band numbers from 1
+    line_rate_hz: float | None
+    acquired_at: datetime | None  # UTC
+    dark: NDArray[np.float32]  # (bands, samples), as is `white`
+    white: NDArray[np.float32]
+    calibrated: bool  # False if the full scale is a guess at raw counts
+    files: tuple[Path, ...]  # all that is read, the scene's data first
+    # rows(start, stop): contiguous (rows, bands, samples) of uint16 or float32. NaN is no reading.
+    rows: Callable[[int, int], Array]
+    joins_nm: tuple[float, ...] = ()  # where one camera of a rig ends and the next begins
+
+
+def open_capture(path: Path | str) -> Capture:
+    """Open an ENVI file, or a folder that holds one scene."""
+    path = Path(path)
+    scene = open_cube(_only_scene(path) if path.is_dir() else path)
+    header = scene.header
+    if header.is_classification:
+        raise NotASceneError(f"{header.path} is a classification image, not a camera's scene.")
+    if references := find_references(scene):
+        dark, white = (mean_line(reference, scene) for reference in references)
+        calibrated = True
+    else:
+        scale = header.scale or _guess_full_scale(scene)
+        dark = np.zeros((len(scene.kept), scene.samples), np.float32)
+        white = np.full_like(dark, scale)
+        calibrated = header.scale is not None or (scene.dtype.kind == "f" and scale <= 100)
+    return Capture(
+        path=path,
+        lines=scene.lines,
+        samples=scene.samples,
+        wavelength_nm=scene.wavelength_nm,
+        has_wavelengths=scene.has_wavelengths,
+        line_rate_hz=header.line_rate_hz,
+        acquired_at=header.acquired_at,
+        dark=dark,
+        white=white,
+        calibrated=calibrated,
+        files=tuple(file for cube in (scene, *(references or ())) for file in cube.files),
+        rows=scene.rows,
+    )
+
+
+def _only_scene(folder: Path) -> Path:
+    for place in filter(Path.is_dir, (folder / "capture", folder)):
+        headers = filter(is_scene_header, sorted(place.iterdir()))
+        scenes = [path for path in headers if not read_header(path).is_classification]
+        if len(scenes) > 1:
+            names = ", ".join(scene.name for scene in scenes[:5])
+            raise InputError(f"{place} holds {len(scenes)} scenes ({names}). Name one of them.")
+        if scenes:
+            return scenes[0]
+    raise IncompleteError(f"Found no scene's ENVI header (.hdr) in {folder} or {folder}/capture.")
+
+
+def _guess_full_scale(scene: Cube) -> float:
+    """A round value from few choices, so that scenes of one camera get the same."""
+    if scene.dtype == np.uint8:
+        return 255
+    peak = 0.0
+    for line in np.linspace(0, scene.lines - 1, PROBED_LINES, dtype=int):
+        row = scene.rows(line, line + 1)
+        if (finite := row[np.isfinite(row)]).size:
+            peak = max(peak, float(np.percentile(finite, 99)))  # dead cells reach any value
+    usual = (1, 100, 10_000, 65_535) if scene.dtype.kind == "f" else (10_000, 65_535)
+    return next((scale for scale in usual if peak <= HEADROOM * scale), peak)

@@ -1,0 +1,151 @@
+"""Instruments' text exports: columns of numbers, between whatever preamble and footer."""
+
+import io
+import math
+import re
+from collections import Counter
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from beltline.errors import InputError
+from beltline.formats.layout import NUMBER, Row, split
+from beltline.formats.readings import Readings, unit_of
+from beltline.formats.text import MIB
+from beltline.spectra.arrays import Floats
+
+LIMIT_MIB = 32
+STRAY_ROWS = 8  # a preamble may hold this many rows of numbers together
+MISSING = re.compile(r"|#?n/?a|[+-]?(?:nan|inf)|null|none|-+", re.IGNORECASE)
+NUMBERS_ONLY = re.compile(r"""["\s]*[-+.]?\d[-+\d.,;|"\seE]*""")
+LASER = re.compile(
+    r"^\W{0,3}(?:laser|excitation)[ _]?(?:wavelength)?[ _]?(?:[(\[]nm[)\]])?\W{1,9}"
+    r"(\d{3,4}(?:[.,]\d+)?)(?:\s*nm)?\W*$",
+    re.IGNORECASE,
+)
+AXIS_UNIT = re.compile(r"axis ?unit|x.?units?", re.IGNORECASE)
+# Names of columns, the most wanted first.
+AXES = ("shift", r"wave ?n|cm\W{0,2}[1¹]|1/cm", r"wave|\bnm\b", r"^\W*x\b")
+INTENSITIES = (
+    r"\bprocessed",
+    r"\bcorrected",
+    r"subtracted",
+    r"^(?!.*(?:raw|dark|ref(?!lect)|background)).*(?:intens|count|signal|reflect|absorb)",
+    r"raw",
+    r"^(?!.*(?:dark|ref|background|pixel|wave|shift))",
+)
+
+
+def read_plain(content: bytes) -> Readings | None:
+    """The quick way, for two columns of plain numbers and nothing else."""
+    first_line = content[:200].partition(b"\n")[0]
+    separator = next((mark for mark in "\t;," if mark.encode() in first_line), None)
+    if not re.match(rb" *-?\d", first_line) or len(content) > LIMIT_MIB * MIB:
+        return None
+    try:
+        table = np.loadtxt(io.BytesIO(content), delimiter=separator, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    return Readings(*_cut(table[:, 0], table[:, 1:])) if table.shape[1] == 2 else None
+
+
+def read(path: Path, text: str) -> Readings | None:
+    """None if the text holds no columns of numbers."""
+    if len(text) > LIMIT_MIB * MIB:
+        raise InputError(
+            f"{path} has no row of bands, and is above the {LIMIT_MIB} MiB limit for an export."
+        )
+    lines = text.splitlines()
+    numeric = [line for line in lines if NUMBERS_ONLY.fullmatch(line)]
+    if not numeric:
+        return None
+    # Quotes are dropped unless they hold decimal commas: a preamble may leave one open.
+    sample = max(numeric[len(numeric) // 2 :][:20], key=len)
+    text = "\n".join(lines) if '"' in sample else "\n".join(lines).replace('"', "")
+    rows = [(n, [c.strip() for c in cells]) for n, cells in split(path, text, _separator(sample))]
+    block = _block(path, rows)
+    width = Counter(len(cells) for _, cells in block).most_common(1)[0][0] if block else 0
+    if width < 2:
+        return None
+    above = [cells for number, cells in rows if number < block[0][0]]
+    names = next((cells for cells in above[:-4:-1] if len(cells) == width), [""] * width)
+    axis, intensities = _choose_columns(path, block, names)
+    table = np.array([_values(path, row, width, [axis, *intensities]) for row in block])
+
+    preamble = [line[:200] for line in lines[: block[0][0] - 1]]
+    label = names[axis] if any(names) else " ".join(above[-1] if above else ()).partition(")")[0]
+    units = [unit_of(label), *(unit_of(line) for line in preamble if AXIS_UNIT.search(line))]
+    lasers = [float(m[1].replace(",", ".")) for line in preamble if (m := LASER.match(line))]
+    return Readings(
+        *_cut(table[:, 0], table[:, 1:]), next(filter(None, units), None), next(iter(lasers), None)
+    )
+
+
+def _separator(line: str) -> str:
+    if mark := next((mark for mark in "\t;|" if mark in line.strip()), None):
+        return mark
+    return " " if re.search(r'[\d"] +[-+.\d"]', line) else ","
+
+
+def _is_value(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell) or MISSING.fullmatch(cell))
+
+
+def _block(path: Path, rows: list[Row]) -> list[Row]:
+    """The one long run of rows that begin with a number."""
+    runs = [list(run) for ours, run in groupby(rows, lambda row: _is_value(row[1][0])) if ours]
+    long = [run for run in runs if len(run) > STRAY_ROWS] or [max(runs, key=len, default=[])]
+    if len(long) > 1:
+        raise InputError(
+            f"{path}: text interrupts the numbers after row {long[0][-1][0]}. "
+            "Remove it, or save one spectrum a file."
+        )
+    # A header may begin with an empty cell, and a title or a footer with a number.
+    clean = [place for place, (_, cells) in enumerate(long[0]) if all(map(_is_value, cells))]
+    return long[0][clean[0] : clean[-1] + 1] if clean else []
+
+
+def _choose_columns(path: Path, block: list[Row], names: list[str]) -> tuple[int, list[int]]:
+    def named(patterns: tuple[str, ...], places: list[int]) -> list[int]:
+        found = ([p for p in places if re.search(x, names[p], re.IGNORECASE)] for x in patterns)
+        return next(filter(None, found), [])
+
+    places = list(range(len(names)))
+    counts_rows = [cells[0] for _, cells in block[:2]] in (["0", "1"], ["1", "2"])
+    if len(places) > 2 and counts_rows and not named(AXES, [0]):
+        places.remove(0)
+    axis = (named(AXES, places) or places)[0]
+    places.remove(axis)
+    chosen = places if len(places) == 1 else named(INTENSITIES, places)
+    if len({re.sub(r"[\d\W_]+$", "", names[p]) or p for p in chosen}) != 1:
+        raise InputError(
+            f"{path}, row {block[0][0]}: cannot tell which of {len(names)} columns is the spectrum. "
+            "Keep two columns, or head them 'Raman shift' (or 'Wavelength') and 'Processed'."
+        )
+    return axis, chosen
+
+
+def _values(path: Path, row: Row, width: int, places: list[int]) -> list[float]:
+    number, cells = row[0], row[1] + [""] * (width - len(row[1]))
+    if len(cells) > width == 2 and all(map(NUMBER.fullmatch, cells)):
+        raise InputError(f"{path}, row {number}: expected {width} numbers, found {len(cells)}.")
+    values = []
+    for cell in (cells[place] for place in places):
+        if NUMBER.fullmatch(cell):
+            values.append(float(cell.replace(",", ".")))
+        elif MISSING.fullmatch(cell):
+            values.append(math.nan)
+        else:
+            raise InputError(f"{path}, row {number}: expected a number, found {cell!r:.60}.")
+    return values
+
+
+def _cut(axis: Floats, values: Floats) -> tuple[Floats, Floats]:
+    """Columns to rows. A map or a series lists its spectra one below the other, on one axis."""
+    count = np.count_nonzero(axis == axis[0])
+    if count > 1 and len(axis) % count == 0:
+        axes = axis.reshape(count, -1)
+        if (axes == axes[0]).all():
+            return axes[0], values.T.reshape(-1, axes.shape[1])
+    return axis, values.T

@@ -1,0 +1,69 @@
+"""Tables as people save them.
+
+A sheet is a DataFrame of text. Its index is each row's number in the file, and its `attrs` hold the
+path, so that errors can point at a cell.
+"""
+
+import csv
+from collections import Counter
+from collections.abc import Collection
+from pathlib import Path
+
+import pandas as pd
+
+from beltline.errors import InputError
+from beltline.formats.cells import numbers, texts, times, where
+from beltline.formats.formulas import guard, unguard
+from beltline.formats.layout import Row, find_header, fold, split, table_text
+from beltline.formats.text import read_bytes
+
+__all__ = ["numbers", "read_sheet", "texts", "times", "where", "write_csv"]
+
+LIMIT_MIB = 64
+MOST_CELLS = 20_000_000
+
+
+def read_sheet(path: Path | str, expected: Collection[str] = ()) -> pd.DataFrame:
+    """Read a CSV or xlsx table. Those of the `expected` columns that it has get that spelling."""
+    path = Path(path)
+    text = table_text(path, read_bytes(path, LIMIT_MIB), "CSV and Excel (.xlsx)")
+    separator, header = find_header(path, text, expected)
+    names = column_names(path, header, expected)
+    rows = {}
+    for number, cells in split(path, text, separator):
+        if number <= header[0]:
+            continue
+        if len(cells) > len(names):
+            raise InputError(
+                f"{path}, row {number}: {len(cells)} cells, but row {header[0]} names {len(names)} "
+                f"columns. Name every column, and quote any cell that holds {separator!r}."
+            )
+        if len(rows) * len(names) >= MOST_CELLS:
+            raise InputError(f"{path} has more than {MOST_CELLS:,} cells, the limit for a table.")
+        rows[number] = [*map(unguard, cells), *[""] * (len(names) - len(cells))]
+    sheet = pd.DataFrame(list(rows.values()), pd.Index(list(rows), int), names, dtype=str)
+    sheet = sheet.loc[:, [bool(name) for name in names]]
+    sheet.attrs = {"path": str(path), "separator": separator}
+    return sheet
+
+
+def column_names(path: Path, header: Row, expected: Collection[str] = ()) -> list[str]:
+    spelling = {fold(name): name for name in expected}
+    names = [spelling.get(fold(name), name) for name in map(unguard, header[1])]
+    for name, count in Counter(names).items():
+        if name and count > 1:
+            raise InputError(f"{path}, row {header[0]}: {count} columns are named {name!r}.")
+    return names
+
+
+def write_csv(path: Path | str, frame: pd.DataFrame) -> None:
+    """Write UTF-8 CSV, without the index, in which no text can become a formula."""
+    safe = frame.rename(columns=_guard_text)
+    for place, dtype in enumerate(frame.dtypes):
+        if dtype.kind not in "biufmM":
+            safe.isetitem(place, frame.iloc[:, place].map(_guard_text).array)
+    safe.to_csv(path, index=False, lineterminator="\r\n", quoting=csv.QUOTE_MINIMAL)
+
+
+def _guard_text(value: object) -> object:
+    return guard(value) if isinstance(value, str) else value

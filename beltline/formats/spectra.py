@@ -1,0 +1,98 @@
+"""Spectra, from a table or from an instrument's export."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from beltline.errors import InputError
+from beltline.formats import exports, instruments, spectra_table
+from beltline.formats.layout import fold, table_text
+from beltline.formats.readings import Readings, Unit
+from beltline.formats.text import read_bytes
+from beltline.spectra.arrays import Floats
+
+LIMIT_MIB = 2048
+FORMATS = (
+    "a CSV or xlsx table with one spectrum a row, text with columns of shift and intensity, "
+    "JCAMP-DX, Galactic SPC and Renishaw WDF"
+)
+LASERS_NM = (200, 2000)
+SHIFTS_CM1 = (-1000, 5500)  # the most that a Raman spectrometer covers
+
+
+@dataclass(frozen=True, eq=False)
+class Spectra:
+    axis: Floats  # ascending
+    values: Floats  # (spectra, bands), all finite
+    columns: pd.DataFrame  # the other columns, as a sheet; an instrument's export has none
+    unit: Unit | None = None  # of the axis, where the file gives it
+
+
+def read_spectra(path: Path | str, laser_nm: float | None = None) -> Spectra:
+    """Read spectra. Nanometres become Raman shift if `laser_nm`, or the file, gives the laser."""
+    path = Path(path)
+    found = _read(path)
+    measured = np.flatnonzero(np.isfinite(found.axis) & np.isfinite(found.values).all(0))
+    axis, first = np.unique(found.axis[measured], return_index=True)
+    if len(axis) < 2 or not len(found.values):
+        raise InputError(f"{path} holds no spectrum. These formats work: {FORMATS}.")
+    in_order = np.array_equal(measured[first], np.arange(len(found.axis)))
+    values = found.values if in_order else found.values[:, measured[first]]
+    axis, unit = _to_shift(path, axis, found.unit, laser_nm or found.laser_nm)
+    columns = pd.DataFrame() if found.columns is None else found.columns
+    return Spectra(axis, np.ascontiguousarray(values), columns, unit)
+
+
+def read_raman(path: Path | str, laser_nm: float | None = None) -> Spectra:
+    """As `read_spectra`, but an axis that stays in nanometres is refused."""
+    spectra = read_spectra(path, laser_nm)
+    if spectra.unit == "nm":
+        raise InputError(
+            f"The axis of {path} is in nanometres, and the file does not name its laser. "
+            "Give the laser's wavelength (laser-nm), or export Raman shift in cm-1."
+        )
+    return spectra
+
+
+def merge_labels(labels: Iterable[str]) -> list[str]:
+    """Give labels that differ only by case or spaces their commonest spelling."""
+    tidy = [" ".join(label.split()) for label in labels]
+    counts = Counter(tidy)
+    # On a tie capitals win, so that the order of rows does not matter.
+    by_rank = sorted(counts, key=lambda label: (-counts[label], label))
+    spelling = {fold(label): label for label in reversed(by_rank)}
+    return [spelling[fold(label)] for label in tidy]
+
+
+def _read(path: Path) -> Readings:
+    content = read_bytes(path, LIMIT_MIB)
+    if found := instruments.read(path, content) or exports.read_plain(content):
+        return found
+    text = table_text(path, content, FORMATS)
+    del content  # a table may take gigabytes
+    found = spectra_table.read(path, text) or exports.read(path, text)
+    return found or Readings(np.empty(0), np.empty((0, 0)))
+
+
+def _to_shift(
+    path: Path, axis: Floats, unit: Unit | None, laser_nm: float | None
+) -> tuple[Floats, Unit | None]:
+    if laser_nm is None or unit == "cm-1":
+        return axis, unit
+    if not LASERS_NM[0] <= laser_nm <= LASERS_NM[1]:
+        raise InputError(
+            f"{path}: expected a laser's wavelength in nm, such as 785, not {laser_nm}."
+        )
+    shift = 1e7 / laser_nm - 1e7 / np.maximum(axis, 1)
+    if SHIFTS_CM1[0] <= shift[0] and shift[-1] <= SHIFTS_CM1[1]:
+        return shift, "cm-1"
+    if unit == "nm":
+        raise InputError(
+            f"{path} runs from {axis[0]:g} to {axis[-1]:g} nm, where a laser of {laser_nm:g} nm "
+            "gives no Raman spectrum. Check the laser's wavelength."
+        )
+    return axis, unit  # it cannot be nanometres

@@ -1,0 +1,36 @@
+"""Whole files, within a stated size."""
+
+import gzip
+import zlib
+from pathlib import Path
+
+import charset_normalizer
+
+from beltline.errors import InputError
+
+MIB = 2**20
+
+
+def read_bytes(path: Path, limit_mib: int) -> bytes:
+    """The content of a file, unpacked if its name ends in .gz."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    blocks: list[bytes] = []
+    try:
+        too_large = path.stat().st_size > limit_mib * MIB
+        with opener(path, "rb") as file:
+            while not too_large and (block := file.read(MIB)):
+                blocks.append(block)
+                too_large = len(blocks) > limit_mib
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', 0) or error}.") from None
+    if too_large:
+        raise InputError(f"{path} holds more than {limit_mib} MiB, the limit for its kind.")
+    return b"".join(blocks)
+
+
+def decode(content: bytes) -> str | None:
+    """The text that these bytes spell, or None if they are not text."""
+    match = charset_normalizer.from_bytes(
+        content, steps=1, chunk_size=64, threshold=100, cp_isolation=["utf_8", "utf_16", "cp1252"]
+    ).best()
+    return None if match is None or "\0" in (text := str(match)) else text
