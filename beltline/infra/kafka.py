@@ -1,25 +1,19 @@
 """A real Apache Kafka on this machine: one node, both broker and controller."""
 
 import logging
-import os
-import re
 import secrets
-import shutil
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-from beltline.errors import BeltlineError
-from beltline.infra.programs import cache_folder, cached, from_conda_forge
+from beltline.infra.java import fetch_jars, find_java
+from beltline.infra.programs import cache_folder, cached
 from beltline.infra.service import LOOPBACK, TEMPLATES, claimed, free_ports, run_step, serving
 
 log = logging.getLogger(__name__)
 
 KAFKA_VERSION = "4.4.0"
-OLDEST_JAVA = 17
-INSTALLED_JAVA = 21
-COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 JVM_OPTIONS = [
     "-Xms256m",
     "-Xmx512m",
@@ -37,8 +31,8 @@ JVM_OPTIONS = [
 def local_kafka(folder: Path) -> Iterator[str]:
     """Run a broker that keeps its data in `folder`. Yields its bootstrap address."""
     with claimed("Kafka", folder) as folder:
-        java = find_java()
-        jvm: list[str | Path] = [java, *JVM_OPTIONS, "-cp", kafka_jars(java) / "*"]
+        jars = cached(cache_folder() / f"kafka-{KAFKA_VERSION}", _fetch_kafka)
+        jvm: list[str | Path] = [find_java(), *JVM_OPTIONS, "-cp", jars / "*"]
         port, controller_port = free_ports(2)
         address = f"{LOOPBACK}:{port}"
         settings = folder / "kafka.properties"
@@ -56,32 +50,9 @@ def local_kafka(folder: Path) -> Iterator[str]:
             yield address
 
 
-def find_java() -> Path:
-    """The Java on PATH, which carries the site's certificates, or else one of our own."""
-    if found := shutil.which("java"):
-        with suppress(BeltlineError):
-            version = re.search(r'version "(\d+)', run_step("run Java", [found, "-version"]))
-            if version and int(version[1]) >= OLDEST_JAVA:
-                return Path(found).absolute()
-    return (from_conda_forge("openjdk", INSTALLED_JAVA, cache_folder()) / "bin/java").resolve()
-
-
-def kafka_jars(java: Path) -> Path:
-    """The folder of Kafka's jars and those that they need."""
-
-    def fetch(jars: Path) -> None:
-        maven = shutil.which("mvn") or from_conda_forge("maven", 3, cache_folder()) / "bin/mvn"
-        log.info("Fetching Kafka %s with Maven into %s (once, 45 MB).", KAFKA_VERSION, jars)
-        shutil.copy(TEMPLATES / "pom.xml", jars)
-        options = [f"-Dkafka={KAFKA_VERSION}", "-DincludeScope=runtime", "-DoutputDirectory=."]
-        run_step(
-            "fetch Kafka from the Maven repository",
-            [maven, "--batch-mode", "--quiet", "--strict-checksums", COPY_JARS, *options],
-            cwd=jars,
-            env={**os.environ, "JAVA_HOME": str(java.resolve().parents[1])},
-        )
-
-    return cached(cache_folder() / f"kafka-{KAFKA_VERSION}", fetch)
+def _fetch_kafka(jars: Path) -> None:
+    log.info("Fetching Kafka %s with Maven into %s (once).", KAFKA_VERSION, jars)
+    fetch_jars((TEMPLATES / "pom.xml").read_text().format(kafka=KAFKA_VERSION), jars)
 
 
 def _listens(port: int) -> bool:

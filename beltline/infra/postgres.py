@@ -53,6 +53,9 @@ def local_postgres(folder: Path, server: Path | None = None) -> Iterator[str]:
         inside, access = stack.enter_context(_opened(cluster, account))
         if not data.exists():
             _create(server, inside, passfile, access)
+        if not passfile.exists():
+            raise BeltlineError(f"{passfile}, the database's password, is missing. Restore it.")
+        passfile.chmod(0o600)  # libpq ignores it otherwise, as after a careless copy
         _forget_dead_server(data)
 
         (port,) = free_ports(1)
@@ -86,7 +89,7 @@ def find_server(version: int | None, account: dict[str, Any]) -> Path:
                 return server
     # Root's own cache is closed to the account.
     cache = site_cache_path("beltline") if account else cache_folder()
-    return from_conda_forge("postgresql", version or INSTALLED_VERSION, cache) / "bin/postgres"
+    return from_conda_forge({"postgresql": version or INSTALLED_VERSION}, cache) / "postgres"
 
 
 def _version_of(data: Path) -> int | None:

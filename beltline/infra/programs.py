@@ -1,16 +1,16 @@
 """Install the programs that a machine lacks, once, into a cache."""
 
-import asyncio
 import logging
 import shutil
+import sys
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 from beltline.errors import BeltlineError
+from beltline.infra.service import run_step
 
 log = logging.getLogger(__name__)
 
@@ -37,32 +37,17 @@ def cached(folder: Path, fill: Callable[[Path], None]) -> Path:
     return folder
 
 
-def from_conda_forge(package: str, version: int, cache: Path) -> Path:
-    """The prefix that holds this major version of a package."""
+def from_conda_forge(versions: dict[str, int], cache: Path) -> Path:
+    """The `bin` folder that holds these major versions of packages, for any account to run."""
+    names = [f"{package}-{version}" for package, version in versions.items()]
+    specs = [f"{package} {version}.*" for package, version in versions.items()]
 
     def install(prefix: Path) -> None:
-        log.info("Installing %s %d from conda-forge into %s (once).", package, version, prefix)
-        # In a thread, because the caller's may be running an event loop already.
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, _install(f"{package} {version}.*", prefix)).result()
+        wanted = " and ".join(names)
+        log.info("Installing %s from conda-forge into %s (once).", wanted, prefix)
+        for folder in (cache, prefix):
+            folder.chmod(0o755)
+        argv: list[str | Path] = [sys.executable, "-m", "beltline.infra.conda", prefix, *specs]
+        run_step(f"install {wanted}", argv, umask=0o022, stderr=None)  # its progress bars show
 
-    return cached(cache / f"{package}-{version}", install)
-
-
-async def _install(spec: str, prefix: Path) -> None:
-    import rattler
-
-    downloads = cache_folder() / "downloads"
-    try:
-        records = await rattler.solve(
-            ["conda-forge"],
-            [spec],
-            gateway=rattler.Gateway(cache_dir=downloads / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, prefix, cache_dir=downloads / "packages")
-    except Exception as error:  # rattler's errors have no narrower base
-        raise BeltlineError(
-            f"Cannot install {spec} from conda-forge: {error}\n"
-            "Check the network, or install it with this system's package manager."
-        ) from error
+    return cached(cache / "-".join(names), install) / "bin"

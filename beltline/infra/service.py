@@ -54,13 +54,16 @@ def free_ports(count: int) -> list[int]:
 
 def run_step(purpose: str, argv: Sequence[str | Path], **popen: Any) -> str:
     """Run a command to its end and return what it printed."""
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, **popen}
     try:
-        with tethered(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **popen) as process:
+        with tethered(argv, **options) as process:
             output: str = process.communicate()[0].decode(errors="replace")
     except OSError as error:
         raise BeltlineError(f"Cannot {purpose}: {error}") from error
     if process.returncode:
-        raise BeltlineError(f"Cannot {purpose}. {argv[0]} ended with:\n{_tail(output)}")
+        raise BeltlineError(
+            f"Cannot {purpose} (exit status {process.returncode}):\n{_tail(output)}"
+        )
     return output
 
 

@@ -63,6 +63,9 @@ def test_rows_survive_a_killed_owner_a_killed_server_and_a_clean_stop(tmp_path):
     (folder / "cluster/data/postgresql.conf").write_text("no_such_setting = 1\n")
     with pytest.raises(BeltlineError, match="no_such_setting"), local_postgres(folder):
         pass
+    (folder / "passfile").unlink()
+    with pytest.raises(BeltlineError, match="password, is missing"), local_postgres(folder):
+        pass
 
 
 def test_only_loopback_and_the_private_passfile_let_a_client_in(postgresql_server):
@@ -80,8 +83,8 @@ def test_old_data_gets_its_own_major_version(monkeypatch, tmp_path):
     (tmp_path / "cluster/data").mkdir(parents=True)
     (tmp_path / "cluster/data/PG_VERSION").write_text("99\n")
 
-    def refuse(package, version, cache):
-        raise BeltlineError(f"asked for {package} {version}")
+    def refuse(versions, cache):
+        raise BeltlineError(f"asked for postgresql {versions['postgresql']}")
 
     monkeypatch.setattr(postgres, "from_conda_forge", refuse)
     with pytest.raises(BeltlineError, match="asked for postgresql 99"), local_postgres(tmp_path):

@@ -23,11 +23,13 @@ def browser_page():
         if message.type == "error":
             errors.append(f"{message.text} ({message.location['url']})")
 
-    with sync_playwright() as playwright:
-        with playwright.chromium.launch(executable_path=chromium) as browser:
-            page = browser.new_page()
-            page.on("console", note)
-            page.on("pageerror", lambda error: errors.append(str(error)))
-            yield page
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=chromium) as browser,
+    ):
+        page = browser.new_page()
+        page.on("console", note)
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        yield page
     if errors:
         pytest.fail("The page reported errors:\n" + "\n".join(errors), pytrace=False)

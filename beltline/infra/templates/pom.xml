@@ -4,24 +4,21 @@
   <groupId>beltline</groupId>
   <artifactId>broker</artifactId>
   <version>1</version>
-  <properties>
-    <log4j>2.25.3</log4j>
-  </properties>
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
-      <version>${kafka}</version>
+      <version>{kafka}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-core</artifactId>
-      <version>${log4j}</version>
+      <version>2.25.3</version>
     </dependency>
     <dependency>
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-slf4j-impl</artifactId>
-      <version>${log4j}</version>
+      <version>2.25.3</version>
     </dependency>
   </dependencies>
 </project>
