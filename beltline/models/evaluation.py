@@ -33,7 +33,7 @@ def grouped_splits(
     shuffled = rng.permutation(len(first))
     dealt = np.empty(len(first), int)
     dealt[shuffled[np.argsort(labels[first][shuffled], kind="stable")]] = np.arange(len(first))
-    splits = []
+    splits: list[tuple[Integers, Integers]] = []
     for fold in range(folds):
         held = dealt[group] % folds == fold
         held &= ~np.isin(group, group[~np.isin(labels, labels[~held])])

@@ -48,6 +48,25 @@ def describe_model(path: Path | str) -> dict[str, Any]:
     }
 
 
+def summarise(model: Classifier) -> str:
+    """A few lines for a person: what the model is, and how it did on objects it had not seen."""
+    scores = model.validation
+    lines = [
+        f"Model {model.digest}: {model.method}, for {model.sensor}, "
+        f"{len(model.axis)} bands from {model.axis[0]:g} to {model.axis[-1]:g}"
+    ]
+    if scores.accuracy is not None:
+        lines.append(
+            f"Validated by object in {scores.folds} folds: {scores.accuracy:.1%} of best guesses "
+            f"right, macro F1 {scores.macro_f1:.3f}, {scores.unknown_share:.1%} called unknown"
+        )
+    width = max(map(len, model.classes))
+    for number, (name, row) in enumerate(zip(model.classes, scores.confusion, strict=True)):
+        found = f"{row[number]} of {sum(row)} named" if sum(row) else "not validated: one object"
+        lines.append(f"  {name:{width}}  {found}")
+    return "\n".join(lines)
+
+
 def _header(model: Classifier) -> dict[str, Any]:
     return {
         "kind": "classifier",

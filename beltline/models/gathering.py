@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import ndimage
 
 from beltline.errors import InputError
+from beltline.formats.spectra import merge_labels
 from beltline.models.classifier import UNKNOWN
 from beltline.models.examples import Examples, Scene
 from beltline.spectra.arrays import Array, Floats, Integers
@@ -92,12 +93,11 @@ def _bands(axis: Floats, joins_nm: Sequence[float], ranges_nm: Ranges) -> Bands:
 
 
 def _tidy(names: Array) -> tuple[list[str], Integers]:
-    """Distinct names, in their commonest spelling. Letter case and stray spaces do not count."""
-    spelt = np.array([" ".join(str(name).split()) for name in names], str)
-    keys, numbers = np.unique(np.char.lower(spelt), return_inverse=True)
-    spellings, first, counts = np.unique(spelt, return_index=True, return_counts=True)
-    commonest = {numbers[first[i]]: str(spellings[i]) for i in np.argsort(counts, kind="stable")}
-    return [commonest[number] for number in np.arange(len(keys))], numbers
+    """The distinct names, with 2 before 10, and the number of each given one."""
+    merged = merge_labels(map(str, names))
+    distinct = sorted(set(merged), key=lambda name: name.zfill(9) if name.isdigit() else name)
+    numbers = {name: number for number, name in enumerate(distinct)}
+    return distinct, np.array([numbers[name] for name in merged], int)
 
 
 def _examples(
