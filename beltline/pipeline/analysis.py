@@ -28,7 +28,9 @@ class Analysis:
     def __iter__(self) -> Iterator[tuple[Strip, Reading]]:
         capture, belt = self.capture, None
         if self.model.sensor != "nir":
-            raise InputError(f"{capture.path} is from a camera, but the model is for Raman spectra.")
+            raise InputError(
+                f"{capture.path} is from a camera, but the model is for Raman spectra."
+            )
         if not self.cutting.whole_frame and not (belt := survey_belt(capture, None)):
             raise InputError(
                 f"In {capture.path} the belt cannot be told from the load. Record it with some "

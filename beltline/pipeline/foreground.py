@@ -67,5 +67,5 @@ class Foreground:
         self._context = contrast[-2 * REACH_ROWS :]
         mask, smooth = foreground(contrast)
         if len(mask):
-            self._crowded = np.count_nonzero(mask) > CROWDED * mask.size
+            self._crowded = int(np.count_nonzero(mask)) > CROWDED * mask.size
         return mask, smooth

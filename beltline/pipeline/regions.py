@@ -32,7 +32,7 @@ class Regions:
     def __init__(self, most_px: int) -> None:
         self._most_px = most_px
         self._held = np.empty((0, 5), np.int64)
-        self._cut = self._held  # the last row's runs of regions that were just cut, with their ids
+        self._cut: Integers = self._held  # the runs along the latest cuts, with their ids
         self._next_row = 0
 
     @property

@@ -96,7 +96,7 @@ class Pictures:
         self._rgb = {name: to_rgb(colour) for name, colour in self.colours.items()}
         self._class_rgb = np.array([self._rgb[name] for name in classes])
         self.scene = np.zeros((rows, columns, 3), np.float32)
-        self._pixels = self.scene + np.float32(BELT_RGB)
+        self._pixels = np.full(self.scene.shape, BELT_RGB, np.float32)
         self._objects = self._pixels.copy()
         self._owner = np.zeros((rows, columns), np.int64)
 
@@ -118,7 +118,7 @@ class Pictures:
         borders[1:] |= (self._owner[1:] != self._owner[:-1]) & (self._owner[:-1] > 0)
         borders[:, 1:] |= (self._owner[:, 1:] != self._owner[:, :-1]) & (self._owner[:, :-1] > 0)
         panels = {
-            "False colour": (self.scene / max(np.percentile(self.scene, 99.5), 1e-3)).clip(0, 1),
+            "False colour": (self.scene / (np.percentile(self.scene, 99.5) + 1e-3)).clip(0, 1),
             "Best guess by pixel": self._pixels,
             "Material by object": np.where(borders[..., None], BELT_RGB, self._objects),
         }

@@ -21,7 +21,9 @@ class Stops:
     def push(self, contrast: Floats, speed_m_s: Floats, last: bool = False) -> Mask:
         """Where an encoder gives `speed_m_s`, it decides. Elsewhere the speed is NaN."""
         stopped: list[bool] = []
-        for repeats, speed in zip(_repeats(contrast, self._picture), speed_m_s.tolist(), strict=True):
+        for repeats, speed in zip(
+            _repeats(contrast, self._picture), speed_m_s.tolist(), strict=True
+        ):
             if repeats and speed != speed:
                 self._repeats += 1
                 if self._repeats >= STILL_ROWS:

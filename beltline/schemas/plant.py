@@ -1,6 +1,7 @@
 """The plant file."""
 
 import difflib
+import json
 import statistics
 import tomllib
 from pathlib import Path
@@ -77,6 +78,10 @@ class Services(Settings):
 class Page(Settings):
     port: Annotated[int, Field(ge=1, le=65535)] = 8050
 
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}/"
+
 
 class Plant(Settings):
     format: Literal[1] = 1
@@ -103,6 +108,16 @@ class Plant(Settings):
                     )
         return self
 
+    @property
+    def running(self) -> Path:
+        """Where `beltline up` lists the services that it started."""
+        return self.data / "running.json"
+
+    def served_by(self, local: dict[str, str]) -> Self:
+        """Addresses in the plant file come first."""
+        services = Services(**local | self.services.model_dump(exclude_none=True))
+        return self.model_copy(update={"services": services})
+
     def line(self, name: str) -> Line:
         if name not in self.lines:
             raise InputError(self._no_such_line(name))
@@ -123,10 +138,11 @@ def mass_per_area(given_kg_m2: dict[str, float], material: str) -> float:
 
 
 def read_plant(path: Path | str) -> Plant:
+    """The plant, with the addresses of its local services while `beltline up` runs them."""
     path = Path(path)
     try:
         tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return Plant.model_validate(tables, context={"folder": path.parent})
+        plant = Plant.model_validate(tables, context={"folder": path.parent})
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. `beltline init` writes a plant file.") from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
@@ -134,6 +150,9 @@ def read_plant(path: Path | str) -> Plant:
     except ValidationError as error:
         mistakes = "".join(f"\n  {_mistake(each)}" for each in error.errors())
         raise InputError(f"{path} has mistakes:{mistakes}") from None
+    if plant.running.exists():
+        return plant.served_by(json.loads(plant.running.read_bytes()))
+    return plant
 
 
 def _mistake(error: ErrorDetails) -> str:

@@ -67,9 +67,9 @@ def _contrast(belt: Belt, reflectance: Floats) -> float:
 def _cell_means(probes: Floats) -> Floats:
     """(cell rows, cell columns, probes)."""
     rows, columns = (size // CELL * CELL for size in probes.shape[::2])
-    down = sum(probes[first:rows:CELL] for first in range(CELL))
-    across = sum(np.asarray(down)[..., first:columns:CELL] for first in range(CELL))
-    return np.ascontiguousarray(np.asarray(across).transpose(0, 2, 1)) / CELL**2
+    down = probes[0:rows:CELL] + probes[1:rows:CELL] + probes[2:rows:CELL]
+    sums = down[..., 0:columns:CELL] + down[..., 1:columns:CELL] + down[..., 2:columns:CELL]
+    return np.ascontiguousarray(sums.transpose(0, 2, 1) / CELL**2)
 
 
 def _surfaces(cells: Floats, noise: Floats) -> list[Surface]:

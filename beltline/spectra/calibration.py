@@ -56,12 +56,12 @@ class Calibration:
 
     def pack_runs(self, rows: Array, runs: Integers, packed: Array, first: int) -> None:
         """Write the runs' pixels into `packed`, from its pixel `first` on."""
-        self._check(rows)
+        self.check(rows)
         _pack(rows, runs, self.gain, self.offset, self.patches, self.saturation, packed, first)
 
     def reflectance(self, rows: Array, bands: Integers | None = None) -> Floats:
         """Every pixel, from 0 to 1, with NaN for unusable readings."""
-        self._check(rows)
+        self.check(rows)
         every = np.arange(rows.shape[1])
         chosen = every if bands is None else bands
         values = _spread(rows, chosen, self.gain, self.offset, self.saturation)
@@ -70,7 +70,7 @@ class Calibration:
             values[:, band, column] = values[:, stand_in, column]
         return values
 
-    def _check(self, rows: Array) -> None:
+    def check(self, rows: Array) -> None:
         if rows.shape[1:] != self.gain.shape:
             raise InputError(
                 f"The lines have the shape {rows.shape[1:]} (bands, pixels), but the references "

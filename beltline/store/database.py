@@ -21,7 +21,7 @@ def sql(name: str) -> bytes:
 def connect(conninfo: str | None, **options: Any) -> Connection:
     """A connection in autocommit mode, whose rows are dicts and whose times are UTC."""
     if conninfo is None:
-        raise InputError("No database is running for this plant. Start it with `beltline up`.")
+        raise BeltlineError("No database is running for this plant. Start it with `beltline up`.")
     try:
         connection = psycopg.connect(
             conninfo, autocommit=True, row_factory=dict_row, connect_timeout=10, **options

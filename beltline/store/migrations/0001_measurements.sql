@@ -121,9 +121,9 @@ CREATE TABLE dead_letters (
     source text NOT NULL,  -- topic/partition/offset, or a file
     time timestamptz NOT NULL,
     line text,
-    reason text NOT NULL,
-    PRIMARY KEY (source, reason)
+    reason text NOT NULL
 );
+CREATE UNIQUE INDEX ON dead_letters (md5(source || reason));
 CREATE INDEX ON dead_letters (time);
 
 -- Strips that are missing before or between counted ones. A gap at the start of a run has no

@@ -1,0 +1,120 @@
+"""A plant's topics and consumer groups, and the settings that every client shares."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, Self
+
+from kafka import KafkaAdminClient, TopicPartition
+from kafka.admin import ConfigResource, ConfigResourceType, OffsetSpec
+from kafka.errors import KafkaError, TopicAlreadyExistsError
+
+from beltline.errors import BeltlineError
+from beltline.schemas.plant import Services
+from beltline.schemas.records import MAX_STRIP_BYTES
+
+MAX_MESSAGE_BYTES = MAX_STRIP_BYTES + 2**20
+MAX_DEAD_LETTER_BYTES = MAX_MESSAGE_BYTES + 2**20  # any message, and its reason
+RETENTION_MS = 30 * 86_400_000
+SEGMENT_BYTES = 64 * 2**20  # retention drops whole segments
+
+
+@dataclass(frozen=True)
+class Bus:
+    address: str
+    services: Services
+
+    @classmethod
+    def of(cls, services: Services) -> Self:
+        if services.kafka is None:
+            raise BeltlineError("No Kafka is running for this plant. Start it with `beltline up`.")
+        return cls(services.kafka, services)
+
+    def _named(self, name: str) -> str:
+        return f"{self.services.topic_prefix}.{name}"
+
+    @property
+    def strips(self) -> str:
+        return self._named("strips")
+
+    @property
+    def spectra(self) -> str:
+        return self._named("spectra")
+
+    @property
+    def results(self) -> str:
+        return self._named("results")
+
+    @property
+    def dead_letters(self) -> str:
+        return self._named("dead-letters")
+
+    @property
+    def workers(self) -> str:
+        return self._named("workers")
+
+    @property
+    def sinks(self) -> str:
+        return self._named("sinks")
+
+    @property
+    def client_settings(self) -> dict[str, Any]:
+        """For kafka-python."""
+        return {"bootstrap_servers": self.address.split(","), "reconnect_backoff_max_ms": 2000}
+
+    @contextmanager
+    def errors(self) -> Iterator[None]:
+        try:
+            yield
+        except KafkaError as error:
+            raise BeltlineError(f"Kafka at {self.address} failed: {error!r}") from error
+
+    @contextmanager
+    def admin(self) -> Iterator[KafkaAdminClient]:
+        with self.errors(), KafkaAdminClient(**self.client_settings) as client:
+            yield client
+
+
+def create_topics(bus: Bus) -> None:
+    """Create the missing topics, and apply the strips' disk limit. Any role may call it."""
+    with bus.admin() as admin:
+        replicas = min(3, len(admin.describe_cluster()["brokers"]))
+        common = {
+            "message.timestamp.type": "LogAppendTime",
+            "max.message.bytes": MAX_MESSAGE_BYTES,
+            "min.insync.replicas": max(1, replicas - 1),
+            "retention.ms": RETENTION_MS,
+            "segment.bytes": SEGMENT_BYTES,
+        }
+        topics = {
+            bus.strips: (bus.services.partitions, common),
+            bus.spectra: (bus.services.partitions, common),
+            bus.results: (bus.services.partitions, common),
+            bus.dead_letters: (1, common | {"max.message.bytes": MAX_DEAD_LETTER_BYTES}),
+        }
+        for topic in sorted(topics.keys() - set(admin.list_topics())):
+            count, configs = topics[topic]
+            options = {"num_partitions": count, "replication_factor": replicas}
+            texts = {key: str(value) for key, value in configs.items()}
+            with suppress(TopicAlreadyExistsError):  # another role got there first
+                admin.create_topics({topic: options | {"configs": texts}})
+        admin.wait_for_topics(list(topics))
+        each = int(bus.services.strips_disk_gb * 1e9) // len(_partitions(admin, bus.strips))
+        limit = ConfigResource(ConfigResourceType.TOPIC, bus.strips, {"retention.bytes": str(each)})
+        admin.alter_configs([limit])
+
+
+def backlog(admin: KafkaAdminClient, group: str, topic: str) -> int:
+    """How many messages of a topic wait for a group."""
+    partitions = _partitions(admin, topic)
+    done = admin.list_group_offsets({group: partitions})[group]
+    first, end = (
+        admin.list_partition_offsets(dict.fromkeys(partitions, which))
+        for which in (OffsetSpec.EARLIEST, OffsetSpec.LATEST)
+    )
+    return sum(end[p].offset - max(first[p].offset, done[p].offset) for p in partitions)
+
+
+def _partitions(admin: KafkaAdminClient, topic: str) -> list[TopicPartition]:
+    (described,) = admin.describe_topics([topic])
+    return [TopicPartition(topic, number) for number in range(len(described["partitions"]))]

@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import click
+
+from beltline.cli._options import plant_file
+from beltline.cli._signals import stop_on_signal
+
+# Each module has `run(plant, stop)`.
+ROLES = {
+    "producer": "beltline.producers.files",
+    "worker": "beltline.streams.worker",
+    "sink": "beltline.consumers.sink",
+    "planner": "beltline.optimiser.job",
+    "page": "beltline.dashboards.page",
+}
+
+
+@click.command()
+@click.argument("role", type=click.Choice(list(ROLES)))
+@plant_file
+@click.option("--line", help="For a producer: the line whose folder it watches.")
+def command(role: str, plant_path: Path, line: str | None) -> None:
+    """Run one role, for systemd, compose or Kubernetes."""
+    from importlib import import_module
+
+    import psycopg
+
+    from beltline.errors import BeltlineError
+    from beltline.schemas.plant import read_plant
+
+    if (role == "producer") != (line is not None):
+        raise click.UsageError("A producer needs --line, and no other role takes it.")
+    stop = stop_on_signal()
+    try:
+        import_module(ROLES[role]).run(read_plant(plant_path), stop, *([line] if line else []))
+    except psycopg.OperationalError as error:
+        raise BeltlineError(f"The database failed: {error}") from error

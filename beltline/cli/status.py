@@ -1,0 +1,36 @@
+import json
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from beltline.cli._options import as_json, plant_file
+
+
+@click.command()
+@plant_file
+@as_json
+def command(plant_path: Path, as_json: bool) -> None:
+    """Show lag, last data, gaps and dead letters, by line."""
+    from beltline.infra.status import status
+    from beltline.schemas.plant import read_plant
+
+    plant = read_plant(plant_path)
+    found = status(plant)
+    if as_json:
+        click.echo(json.dumps(found, default=datetime.isoformat))
+        return
+
+    def local(time: datetime | None) -> str:
+        return f"{time.astimezone(plant.time_zone):%Y-%m-%d %H:%M:%S}" if time else "never"
+
+    click.echo("Waiting: " + ", ".join(f"{count} {name}" for name, count in found["lag"].items()))
+    for name, line in found["lines"].items():
+        click.echo(
+            f"{name}: last data {local(line['last_data'])}, complete through "
+            f"{local(line['complete_through'])}, {line['gaps']} gaps "
+            f"({line['missing_rows']} rows), "
+            f"{line['runs_cut_off']} runs cut off, {line['dead_letters']} dead letters"
+        )
+    for letter in found["latest_dead_letters"]:
+        click.echo(f"Dead letter, {local(letter['time'])}, {letter['source']}: {letter['reason']}")

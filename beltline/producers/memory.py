@@ -1,0 +1,105 @@
+"""What a line's producer keeps on disk, so that a restart cuts the same strips."""
+
+import io
+import os
+import tempfile
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import quote
+
+import numpy as np
+import xxhash
+from pydantic import BaseModel
+
+from beltline.pipeline.cutter import Cutting
+from beltline.schemas.plant import Plant
+from beltline.spectra.arrays import Floats
+from beltline.spectra.belt import Belt
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    started_at: datetime
+    cutting: Cutting
+    references: tuple[Floats, Floats]
+    belt: Belt | None
+
+
+class SavedBelt(BaseModel):
+    format: Literal[1] = 1
+    belt: dict[str, Any] | None
+
+    def restored(self) -> Belt | None:
+        if self.belt is None:
+            return None
+        arrays = {name: np.array(self.belt[name]) for name in ("reflectance", "noise")}
+        values: dict[str, Any] = {**self.belt, **arrays, "columns": tuple(self.belt["columns"])}
+        return Belt(**values)
+
+
+class SavedRun(SavedBelt):
+    started_at: datetime
+    cutting: Cutting
+    references: str  # a file, which runs with the same references share
+
+
+class Memory:
+    def __init__(self, plant: Plant, line: str) -> None:
+        self.folder = plant.data / "lines" / f"line-{quote(line, safe='')}"
+        self.folder.mkdir(parents=True, exist_ok=True)
+
+    def run(self, name: str) -> Run | None:
+        path = self.folder / "runs" / f"{name}.json"
+        if not path.exists():
+            return None
+        saved = SavedRun.model_validate_json(path.read_bytes())
+        dark, white = np.load(self.folder / "references" / saved.references)
+        return Run(name, saved.started_at, saved.cutting, (dark, white), saved.restored())
+
+    def save_run(self, run: Run) -> None:
+        content = io.BytesIO()
+        np.save(content, np.stack(run.references))
+        references = self.folder / "references" / f"{xxhash.xxh3_128_hexdigest(content.getvalue())}"
+        if not references.exists():
+            _save(references, content.getvalue())
+        saved = SavedRun(
+            belt=_plain(run.belt),
+            started_at=run.started_at,
+            cutting=run.cutting,
+            references=references.name,
+        )
+        _save(self.folder / "runs" / f"{run.name}.json", saved.model_dump_json().encode())
+
+    def belt(self, wavelength_nm: Floats, columns: int) -> Belt | None:
+        path = self._belt_path(wavelength_nm, columns)
+        return (
+            SavedBelt.model_validate_json(path.read_bytes()).restored() if path.exists() else None
+        )
+
+    def save_belt(self, wavelength_nm: Floats, columns: int, belt: Belt) -> None:
+        saved = SavedBelt(belt=_plain(belt))
+        _save(self._belt_path(wavelength_nm, columns), saved.model_dump_json().encode())
+
+    def _belt_path(self, wavelength_nm: Floats, columns: int) -> Path:
+        """A camera that is binned in another way sees another belt."""
+        bands = xxhash.xxh3_64_hexdigest(np.asarray(wavelength_nm, float).tobytes())
+        return self.folder / "belts" / f"{columns}-{bands}.json"
+
+
+def _plain(belt: Belt | None) -> dict[str, Any] | None:
+    if belt is None:
+        return None
+    return {name: np.asarray(value).tolist() for name, value in asdict(belt).items()}
+
+
+def _save(path: Path, content: bytes) -> None:
+    """Whole or not at all, even through a power cut."""
+    path.parent.mkdir(exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
+        draft.write(content)
+        draft.flush()
+        os.fsync(draft.fileno())
+    Path(draft.name).replace(path)

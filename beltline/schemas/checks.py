@@ -1,0 +1,66 @@
+"""What a message must satisfy beyond its schema. Compiled code trusts all of it."""
+
+import numpy as np
+
+from beltline.errors import InputError
+from beltline.schemas.records import MAX_COLUMNS, Readings, Result, Span, Strip
+
+MAX_MASK_ROWS = 4096
+MAX_SPAN_S = 86_400
+
+
+def check_strip(strip: Strip) -> Strip:
+    row, start, end = strip.runs.astype(np.int64).T
+    place = row * (strip.columns + 1)
+    area = strip.pixel_area_mm2
+    _require(
+        strip.span,
+        {
+            "its mask is too large": len(strip.rows) <= MAX_MASK_ROWS
+            and 0 < strip.columns <= MAX_COLUMNS,
+            "its wavelengths do not ascend": _ascends(strip.wavelength_nm),
+            "a run lies outside the mask": np.all(
+                (row >= 0) & (row < len(strip.rows)) & (start >= 0) & (end <= strip.columns)
+            ),
+            "its runs are out of order": _ascends(np.c_[place + start, place + end].ravel()),
+            "its pixels do not match its mask": (end - start).sum() == strip.reflectance.shape[1],
+            "its ids do not match its runs": len(row) == len(strip.id_above) == len(strip.id_below),
+            "a row has no pixel area": len(area) == len(strip.rows)
+            and np.all(np.isfinite(area) & (area > 0)),
+        },
+    )
+    return strip
+
+
+def check_readings(readings: Readings) -> Readings:
+    _require(
+        readings.span,
+        {
+            "its shifts do not ascend": _ascends(readings.shift_per_cm),
+            "it holds no spectrum": readings.intensity.size > 0,
+        },
+    )
+    return readings
+
+
+def check_result(result: Result) -> Result:
+    _require(result.span, {})
+    return result
+
+
+def _ascends(values: np.ndarray) -> bool:
+    return bool(np.isfinite(values).all() and (np.diff(values) > 0).all())
+
+
+def _require(span: Span, holds_unless: dict[str, object]) -> None:
+    idle = span.stopped_rows, span.unmeasured_rows
+    holds_unless = holds_unless | {
+        "its sequence is out of range": 0 <= span.sequence < 2**62,
+        "its rows do not add up": min(span.first_row, *idle) >= 0
+        and sum(idle) <= span.end_row - span.first_row,
+        "its times are impossible": 0
+        <= (span.ended_at - span.started_at).total_seconds()
+        <= MAX_SPAN_S,
+    }
+    if faults := [fault for fault, holds in holds_unless.items() if not holds]:
+        raise InputError(f"The message {span.key} is unsound: {'; '.join(faults)}.")

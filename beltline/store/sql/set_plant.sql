@@ -1,0 +1,3 @@
+INSERT INTO plant (name, time_zone, simulated) VALUES (%s, %s, %s)
+ON CONFLICT (only_row) DO UPDATE SET
+    name = excluded.name, time_zone = excluded.time_zone, simulated = excluded.simulated

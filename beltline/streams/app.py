@@ -1,0 +1,40 @@
+"""Faust, set up so that it neither loses data nor listens on the network."""
+
+from typing import Any
+
+import faust
+from faust.transport.drivers import aiokafka
+
+from beltline.bus.topics import MAX_DEAD_LETTER_BYTES, Bus
+
+
+class Consumer(aiokafka.Consumer):
+    def on_buffer_full(self, tp: Any) -> None:
+        """Faust would pause the partition and sleep for a second. A full queue blocks anyway."""
+
+
+def make_app(bus: Bus) -> faust.App:
+    app = faust.App(
+        bus.workers,
+        broker=[f"kafka://{server.strip()}" for server in bus.address.split(",")],
+        store="memory://",
+        web_enabled=False,
+        key_serializer="raw",
+        value_serializer="raw",
+        topic_allow_declare=False,
+        topic_disable_leader=True,
+        table_standby_replicas=0,
+        stream_buffer_maxsize=4,  # messages, of up to 16 MiB each
+        stream_wait_empty=False,
+        stream_recovery_delay=0,
+        consumer_auto_offset_reset="earliest",
+        consumer_max_fetch_size=4 * 2**20,
+        broker_session_timeout=10,
+        broker_heartbeat_interval=1,
+        producer_acks=-1,
+        producer_request_timeout=60,
+        producer_max_request_size=MAX_DEAD_LETTER_BYTES,
+        producer_max_batch_size=2**18,
+    )
+    app.transport.Consumer = Consumer  # type: ignore[misc]
+    return app
