@@ -10,6 +10,7 @@ ROLES = {
     "producer": "beltline.producers.files",
     "worker": "beltline.streams.worker",
     "sink": "beltline.consumers.sink",
+    "alerts": "beltline.consumers.alerts",
     "planner": "beltline.optimiser.job",
     "page": "beltline.dashboards.page",
 }

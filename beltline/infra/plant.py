@@ -62,7 +62,7 @@ def local_services(path: Path) -> Iterator[Plant]:
 
 def _roles(plant: Plant) -> dict[str, list[str]]:
     """From the database upstream, since they are stopped in the opposite order."""
-    roles = {"page": ["page"], "sink": ["sink"]}
+    roles = {"page": ["page"], "alerts": ["alerts"], "sink": ["sink"]}
     roles |= {f"worker {n + 1}": ["worker"] for n in range(plant.services.workers)}
     if plant.planner:
         roles["planner"] = ["planner"]

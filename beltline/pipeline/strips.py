@@ -8,7 +8,7 @@ from beltline.models.classifier import Classifier
 from beltline.models.classify import classify_pixels, judge_objects
 from beltline.pipeline.regions import object_id
 from beltline.schemas.plant import mass_per_area
-from beltline.schemas.records import Piece, Result, Strip
+from beltline.schemas.records import Piece, Result, Strip, picture_step
 from beltline.spectra.arrays import Floats, Integers, kernel
 from beltline.spectra.pixels import Pixels
 from beltline.spectra.runs import connect_runs, paint_runs, run_lengths
@@ -31,7 +31,8 @@ def read_strip(
 ) -> Reading:
     """Classify every pixel, split touching objects, vote, and estimate mass."""
     if not len(strip.runs):
-        return Reading(Result(strip.span, model.digest, []), np.empty(0, int), np.empty(0, int))
+        nothing = np.empty(0, int)
+        return Reading(Result(strip.span, model.digest, [], strip.columns), nothing, nothing)
     mask = paint_runs(strip.runs, len(strip.rows), strip.columns)
     pixels = Pixels(mask, strip.reflectance, strip.wavelength_nm)
     scores = classify_pixels(model, pixels)
@@ -65,7 +66,9 @@ def read_strip(
             unusable_px=int(unusable_px[index]),
         )
         pieces.append(piece)
-    return Reading(Result(strip.span, model.digest, pieces), owner, best_guess)
+    drawn = _draw(strip.runs, strip.rows, owner, strip.span.first_row, picture_step(strip.columns))
+    result = Result(strip.span, model.digest, pieces, strip.columns, drawn.astype("<i4").tobytes())
+    return Reading(result, owner, best_guess)
 
 
 def _identities(strip: Strip, owner: Integers, own_ids: Integers) -> tuple[Integers, Integers]:
@@ -110,3 +113,21 @@ def _measure(
             sums[each, 3] += column
             pixel += 1
     return sums, corners
+
+
+@kernel
+def _draw(runs: Integers, rows: Integers, owner: Integers, first_row: int, step: int) -> Integers:
+    """The runs of every `step`th camera row, parted where their owner changes."""
+    drawn = np.empty((len(owner), 4), np.int32)
+    count = pixel = 0
+    for row, start, end in runs:
+        if rows[row] % step == 0:
+            owners = owner[pixel : pixel + end - start]
+            begin = 0
+            for at in range(1, len(owners) + 1):
+                if at == len(owners) or owners[at] != owners[begin]:
+                    drawn[count, 0], drawn[count, 3] = rows[row] - first_row, owners[begin]
+                    drawn[count, 1], drawn[count, 2] = start + begin, start + at
+                    count, begin = count + 1, at
+        pixel += end - start
+    return drawn[:count]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from beltline.errors import InputError
-from beltline.schemas.records import MAX_COLUMNS, Readings, Result, Span, Strip
+from beltline.schemas.records import MAX_COLUMNS, PICTURE_RUN_BYTES, Readings, Result, Span, Strip
 
 MAX_MASK_ROWS = 4096
 MAX_SPAN_S = 86_400
@@ -44,7 +44,9 @@ def check_readings(readings: Readings) -> Readings:
 
 
 def check_result(result: Result) -> Result:
-    _require(result.span, {})
+    _require(
+        result.span, {"its picture is cut short": len(result.picture) % PICTURE_RUN_BYTES == 0}
+    )
     return result
 
 

@@ -13,11 +13,10 @@ from pydantic_core import ErrorDetails
 
 from beltline.errors import InputError
 from beltline.schemas.planner import Planner
-from beltline.schemas.settings import PlantPath, Positive, Settings
+from beltline.schemas.quality import USUAL_SHIFTS, Alerts, Shifts, Specification
+from beltline.schemas.settings import Name, PlantPath, Positive, Settings
 
 ASSUMED_KG_M2 = 1.0  # about a millimetre of plastic
-
-Name = Annotated[str, StringConstraints(min_length=1, max_length=100, pattern=r"^[^\x00-\x1f]+$")]
 
 
 class Scanner(Settings):
@@ -46,6 +45,8 @@ class Line(Settings):
     scanner: Scanner | None = None
     raman: Probe | None = None
     mass_per_area_kg_m2: dict[Name, Positive] = Field(default_factory=dict)
+    specification: Specification | None = None
+    to_baler_s: Annotated[float, Field(ge=0)] = 0  # from the sensor
 
     @model_validator(mode="after")
     def _one_sensor(self) -> Self:
@@ -91,6 +92,8 @@ class Plant(Settings):
     data: PlantPath = Field(default=Path("data"), validate_default=True)
     services: Services = Services()
     page: Page = Page()
+    shifts: Shifts = USUAL_SHIFTS
+    alerts: Alerts = Alerts()
     lines: Annotated[dict[Name, Line], Field(min_length=1)]
     planner: Planner | None = None
 

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 UNKNOWN = "unknown"
 MAX_STRIP_BYTES = 16 * 2**20
 MAX_COLUMNS = 8192
+PICTURE_COLUMNS = 200
+PICTURE_RUN_BYTES = 16
 
 
 @dataclass(frozen=True)
@@ -79,3 +81,10 @@ class Result:
     span: Span
     model: str
     objects: list[Piece]
+    columns: int = 0
+    picture: bytes = b""
+
+
+def picture_step(columns: int) -> int:
+    """A result's picture shows one camera row in this many."""
+    return max(1, columns // PICTURE_COLUMNS)
