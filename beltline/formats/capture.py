@@ -1,8 +1,9 @@
 """A capture: a scene, and what turns its readings into reflectance."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,12 @@ from beltline.formats.envi import Cube, IncompleteError, open_cube
 from beltline.formats.envi_header import read_header
 from beltline.formats.references import find_references, is_scene_header, mean_line
 from beltline.spectra.arrays import Array, Floats
+from beltline.spectra.calibration import Calibration
+from beltline.spectra.rig import Camera, Rig
 
 __all__ = ["Capture", "IncompleteError", "NotASceneError", "is_scene_header", "open_capture"]
 
+RIG_FILE = "rig.toml"
 PROBED_LINES = 16
 HEADROOM = 2  # over a guessed full scale; int16 ten-thousandths reach 3.27
 
@@ -43,8 +47,13 @@ class Capture:
 
 
 def open_capture(path: Path | str) -> Capture:
-    """Open an ENVI file, or a folder that holds one scene."""
+    """Open an ENVI file, a folder that holds one scene, or a rig's folder."""
     path = Path(path)
+    rig_path = path if path.suffix == ".toml" else path / RIG_FILE
+    return _open_rig(path, rig_path) if rig_path.is_file() else _open_scene(path)
+
+
+def _open_scene(path: Path) -> Capture:
     scene = open_cube(_only_scene(path) if path.is_dir() else path)
     header = scene.header
     if header.is_classification:
@@ -70,6 +79,49 @@ def open_capture(path: Path | str) -> Capture:
         calibrated=calibrated,
         files=tuple(file for cube in (scene, *(references or ())) for file in cube.files),
         rows=scene.rows,
+    )
+
+
+def _open_rig(path: Path, rig_path: Path) -> Capture:
+    from beltline.formats.rig_file import read_rig_file  # brings pydantic
+
+    settings = read_rig_file(rig_path)
+    cameras, scenes = [], {}
+    for entry in settings.cameras:
+        name, place = entry.name or str(entry.capture), rig_path.parent / entry.capture
+        if not place.exists():
+            raise IncompleteError(f"{rig_path} names the capture {place}, which is not there.")
+        scene = scenes[name] = _open_scene(place)
+        if not (scene.has_wavelengths or entry.wavelength_nm):
+            raise InputError(f"{place} has no wavelengths. Give its wavelength_nm in {rig_path}.")
+        line_rate_hz = entry.line_rate_hz or scene.line_rate_hz
+        camera = Camera(
+            name=name,
+            calibration=Calibration.from_references(scene.dark, scene.white, entry.saturation),
+            wavelength_nm=np.array(entry.wavelength_nm or scene.wavelength_nm),
+            ranges_nm=entry.ranges_nm,
+            markers=entry.markers,
+            line_rate_hz=line_rate_hz if settings.use_line_rates else None,
+        )
+        cameras.append(camera)
+    try:
+        rig = Rig(cameras)
+    except InputError as error:
+        raise InputError(f"{rig_path}: {error}") from None
+    first = scenes[cameras[0].name]
+    dark = np.zeros((len(rig.wavelength_nm), rig.samples), np.float32)
+    return replace(
+        first,
+        path=path,
+        wavelength_nm=rig.wavelength_nm,
+        has_wavelengths=True,
+        joins_nm=rig.joins_nm,
+        line_rate_hz=settings.cameras[0].line_rate_hz or first.line_rate_hz,
+        dark=dark,
+        white=dark + 1,
+        calibrated=all(scene.calibrated for scene in scenes.values()),
+        files=(*(file for scene in scenes.values() for file in scene.files), rig_path),
+        rows=partial(rig.read, files={name: (s.rows, s.lines) for name, s in scenes.items()}),
     )
 
 

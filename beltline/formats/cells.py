@@ -14,7 +14,8 @@ from beltline.formats.layout import NUMBER
 
 EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # 1,234: thousands, or decimals?
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'’\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d*)?")  # noqa: RUF001
-DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d\d?)([/.-])(\d\d?)\2\d{2,4}")
+DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d\d?)([/.-]|\.? )(\d\d?)\2(?:\d{4}|(?<=[/.])\d\d)")
+CLEAR_DATE = re.compile(r"\d{4}\D\d\d?\D\d|^\d{8}|^[^:]*[a-z]{3}", re.IGNORECASE)
 # A part of a date that is left out would be filled in from these, and so shows as a difference.
 FILLERS = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03"))
 
@@ -64,13 +65,18 @@ def _meaning(mark: str, sheet: pd.DataFrame, column: "pd.Series[str]") -> str | 
     clear = [cell for cell in column if not EITHER.fullmatch(cell)]
     if any((match := GROUPED.fullmatch(cell)) and match[1] == mark for cell in clear):
         return ""
-    decimal = decimal_marks(clear) or decimal_marks(pd.unique(sheet.to_numpy().ravel()).tolist())
+    decimal = (
+        decimal_marks(clear)
+        or sheet.attrs.get("decimal_marks")
+        or decimal_marks(pd.unique(sheet.to_numpy().ravel()).tolist())
+    )
     if not decimal and sheet.attrs.get("separator") != ";":
         decimal = {"."}
     return "." if decimal == {mark} else None
 
 
 def decimal_marks(cells: list[str]) -> set[str]:
+    """The marks that these cells beyond doubt use for decimals."""
     clear = "".join(c for c in map(str, cells) if NUMBER.fullmatch(c) and not EITHER.fullmatch(c))
     return {mark for mark in ".," if mark in clear}
 
@@ -101,14 +107,15 @@ def times(
 def _parse_time(cell: str, orders: set[bool]) -> datetime:
     """`orders` holds True if the column proves that days come first, and False if months do."""
     day_first = False
+    cell = re.sub(r"(?:UTC|GMT)(?=[+-]\d)", "", cell)  # dateutil would turn the sign round
     if date := DAY_AND_MONTH.search(cell):
-        if len(orders) != 1 and date[2] != "." and int(date[1]) != int(date[3]):
+        if len(orders) != 1 and "." not in date[2] and int(date[1]) != int(date[3]):
             raise ValueError("is ambiguous: day and month could be swapped. Write it as YYYY-MM-DD")
         day_first = orders != {False}
     try:
         with warnings.catch_warnings(action="error"):  # of a zone's name that it would drop
             first, second = (parser.parse(cell, default=d, dayfirst=day_first) for d in FILLERS)
-        if first == second:
+        if first == second and (date or CLEAR_DATE.search(cell)):
             return first
     except (ValueError, OverflowError, Warning):
         pass

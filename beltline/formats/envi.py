@@ -90,6 +90,8 @@ def open_cube(path: Path | str) -> Cube:
             f"{header_path} has {samples} samples of {bands} bands. "
             f"The limit is {MOST_VALUES_A_LINE:,} values a line."
         )
+    if header.number("file compression"):
+        raise InputError(f"The data of {header_path} is compressed. Save it without compression.")
     dtype, offset = _dtype(header), header.count("header offset", least=0, default=0)
     interleave, (kept, wavelength_nm) = _interleave(header), _good_bands(header)
     data_path = _find_data(header_path) if path == header_path else path
@@ -97,7 +99,7 @@ def open_cube(path: Path | str) -> Cube:
     if found < needed:
         raise IncompleteError(
             f"{data_path} has {found} bytes, but {header_path.name} describes {needed} ({lines} "
-            f"lines, {samples} samples, {bands} bands). It is still being written, or was cut short."
+            f"lines, {samples} samples, {bands} bands). It is being written, or was cut short."
         )
     return Cube(
         header=header,

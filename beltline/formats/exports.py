@@ -1,7 +1,6 @@
 """Instruments' text exports: columns of numbers, between whatever preamble and footer."""
 
 import io
-import math
 import re
 from collections import Counter
 from itertools import groupby
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from beltline.errors import InputError
+from beltline.formats.cells import EITHER, decimal_marks
 from beltline.formats.layout import NUMBER, Row, split
 from beltline.formats.readings import Readings, unit_of
 from beltline.formats.text import MIB
@@ -19,6 +19,10 @@ LIMIT_MIB = 32
 STRAY_ROWS = 8  # a preamble may hold this many rows of numbers together
 MISSING = re.compile(r"|#?n/?a|[+-]?(?:nan|inf)|null|none|-+", re.IGNORECASE)
 NUMBERS_ONLY = re.compile(r"""["\s]*[-+.]?\d[-+\d.,;|"\seE]*""")
+PLAIN_START = re.compile(
+    rb"(?:(?P<axis>#?(?:wave|raman|shift)[^\t;,\n]{0,40}).{0,80}\n)?(?P<row> *-?\d.{0,80})",
+    re.IGNORECASE,
+)
 LASER = re.compile(
     r"^\W{0,3}(?:laser|excitation)[ _]?(?:wavelength)?[ _]?(?:[(\[]nm[)\]])?\W{1,9}"
     r"(\d{3,4}(?:[.,]\d+)?)(?:\s*nm)?\W*$",
@@ -38,16 +42,18 @@ INTENSITIES = (
 
 
 def read_plain(content: bytes) -> Readings | None:
-    """The quick way, for two columns of plain numbers and nothing else."""
-    first_line = content[:200].partition(b"\n")[0]
-    separator = next((mark for mark in "\t;," if mark.encode() in first_line), None)
-    if not re.match(rb" *-?\d", first_line) or len(content) > LIMIT_MIB * MIB:
+    """The quick way, for two columns of plain numbers under at most the names of those columns."""
+    start = PLAIN_START.match(content)
+    if not start or len(content) > LIMIT_MIB * MIB:
         return None
+    separator = next((mark for mark in "\t;," if mark.encode() in start["row"]), None)
     try:
-        table = np.loadtxt(io.BytesIO(content), delimiter=separator, comments=None, ndmin=2)
+        rows = io.BytesIO(content[start.start("row") :])
+        table = np.loadtxt(rows, delimiter=separator, comments=None, ndmin=2)
     except ValueError:
         return None
-    return Readings(*_cut(table[:, 0], table[:, 1:])) if table.shape[1] == 2 else None
+    unit = unit_of((start["axis"] or b"").decode("latin-1"))
+    return Readings(*_cut(table[:, 0], table[:, 1:]), unit) if table.shape[1] == 2 else None
 
 
 def read(path: Path, text: str) -> Readings | None:
@@ -71,7 +77,7 @@ def read(path: Path, text: str) -> Readings | None:
     above = [cells for number, cells in rows if number < block[0][0]]
     names = next((cells for cells in above[:-4:-1] if len(cells) == width), [""] * width)
     axis, intensities = _choose_columns(path, block, names)
-    table = np.array([_values(path, row, width, [axis, *intensities]) for row in block])
+    table = _table(path, block, width, [axis, *intensities])
 
     preamble = [line[:200] for line in lines[: block[0][0] - 1]]
     label = names[axis] if any(names) else " ".join(above[-1] if above else ()).partition(")")[0]
@@ -92,9 +98,13 @@ def _is_value(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell) or MISSING.fullmatch(cell))
 
 
+def _is_data(row: Row) -> bool:
+    return bool(NUMBER.match(row[1][0]) or MISSING.fullmatch(row[1][0]))
+
+
 def _block(path: Path, rows: list[Row]) -> list[Row]:
     """The one long run of rows that begin with a number."""
-    runs = [list(run) for ours, run in groupby(rows, lambda row: _is_value(row[1][0])) if ours]
+    runs = [list(run) for ours, run in groupby(rows, _is_data) if ours]
     long = [run for run in runs if len(run) > STRAY_ROWS] or [max(runs, key=len, default=[])]
     if len(long) > 1:
         raise InputError(
@@ -120,25 +130,31 @@ def _choose_columns(path: Path, block: list[Row], names: list[str]) -> tuple[int
     chosen = places if len(places) == 1 else named(INTENSITIES, places)
     if len({re.sub(r"[\d\W_]+$", "", names[p]) or p for p in chosen}) != 1:
         raise InputError(
-            f"{path}, row {block[0][0]}: cannot tell which of {len(names)} columns is the spectrum. "
+            f"{path}, row {block[0][0]}: which of its {len(names)} columns is the spectrum? "
             "Keep two columns, or head them 'Raman shift' (or 'Wavelength') and 'Processed'."
         )
     return axis, chosen
 
 
-def _values(path: Path, row: Row, width: int, places: list[int]) -> list[float]:
-    number, cells = row[0], row[1] + [""] * (width - len(row[1]))
-    if len(cells) > width == 2 and all(map(NUMBER.fullmatch, cells)):
-        raise InputError(f"{path}, row {number}: expected {width} numbers, found {len(cells)}.")
-    values = []
-    for cell in (cells[place] for place in places):
+def _table(path: Path, block: list[Row], width: int, places: list[int]) -> Floats:
+    """These columns of the block, with NaN for what is missing."""
+    cells = [row[place] if place < len(row) else "" for _, row in block for place in places]
+    marks = decimal_marks(cells) or {"."}
+    values = np.full(len(cells), np.nan)
+    for index, cell in enumerate(cells):
+        number, row = block[index // len(places)]
+        if len(row) > width == 2 and NUMBER.fullmatch(row[2]):
+            raise InputError(f"{path}, row {number}: expected 2 numbers, found {len(row)}.")
+        if (doubt := EITHER.fullmatch(cell)) and marks != {doubt[1]}:
+            raise InputError(
+                f"{path}, row {number}: {cell!r} is ambiguous. Save the file with one decimal mark "
+                "and no thousands separators."
+            )
         if NUMBER.fullmatch(cell):
-            values.append(float(cell.replace(",", ".")))
-        elif MISSING.fullmatch(cell):
-            values.append(math.nan)
-        else:
+            values[index] = float(cell.replace(",", "."))
+        elif not MISSING.fullmatch(cell):
             raise InputError(f"{path}, row {number}: expected a number, found {cell!r:.60}.")
-    return values
+    return values.reshape(-1, len(places))
 
 
 def _cut(axis: Floats, values: Floats) -> tuple[Floats, Floats]:

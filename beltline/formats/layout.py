@@ -14,7 +14,7 @@ from beltline.formats.workbook import workbook_text
 
 SEPARATORS = "\t;|, "  # of those that fit equally well, the first is taken
 PROBED_ROWS = 200
-PROBED_CHARACTERS = 400_000
+PROBED_CHARACTERS = 1_000_000
 NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?")
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx and .ods, and .xls, begin
 
@@ -38,46 +38,52 @@ def table_text(path: Path, content: bytes, formats: str) -> str:
 
 def split(path: Path, text: str, separator: str) -> Iterator[Row]:
     """The rows that hold anything, less their trailing empty cells."""
+    return ((number, _trim(cells)) for number, cells in _records(path, text, separator))
+
+
+def find_header(path: Path, text: str, expected: Collection[str] = ()) -> tuple[str, Row]:
+    """The separator that gives the most regular table, and the row that names its columns."""
+    wanted, head = set(map(fold, expected)), text[:PROBED_CHARACTERS]
+    choices, refusal = [], InputError(f"{path} is empty.")
+    for separator in SEPARATORS:
+        if separator in head or separator == ",":
+            try:
+                if rows := list(islice(_records(path, head, separator), PROBED_ROWS)):
+                    choices.append((*_fit(rows, separator, wanted), separator))
+            except InputError as error:  # with the wrong separator, a wide row is one huge cell
+                refusal = error
+    if not choices:
+        raise refusal
+    _, header, separator = max(choices, key=lambda choice: choice[0])
+    return separator, header
+
+
+def _records(path: Path, text: str, separator: str) -> Iterator[Row]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     number = 1
     try:
         for cells in reader:
-            while cells and not cells[-1].strip():
-                cells.pop()
-            if cells:
+            if any(map(str.strip, cells)):
                 yield number, cells
             number = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{path}, row {number}: {error}. Is a quote left open?") from None
 
 
-def find_header(path: Path, text: str, expected: Collection[str] = ()) -> tuple[str, Row]:
-    """The separator that gives the most regular table, and that table's first full row."""
-    wanted, head = set(map(fold, expected)), text[:PROBED_CHARACTERS]
-    choices = []
-    for separator in SEPARATORS:
-        try:
-            rows = list(islice(split(path, head, separator), PROBED_ROWS))
-        except InputError:
-            continue  # with this separator, a whole wide row is one cell
-        if separator in head and rows:
-            choices.append((*_fit(rows, wanted), separator))
-    if choices:
-        (matched, regular, _), header, separator = max(choices, key=lambda choice: choice[0])
-        if matched or regular:
-            return separator, header
-    rows = list(islice(split(path, head, ","), PROBED_ROWS))
-    if not rows:
-        raise InputError(f"{path} is empty.")
-    return ",", _fit(rows, wanted)[1]
+def _trim(cells: list[str]) -> list[str]:
+    return cells[: next(n for n in range(len(cells), 0, -1) if cells[n - 1].strip())]
 
 
-def _fit(rows: list[Row], wanted: set[str]) -> tuple[tuple[int, int, int], Row]:
+def _fit(rows: list[Row], separator: str, wanted: set[str]) -> tuple[tuple[int, int, int], Row]:
+    """How well a separator fits, as (expected names, regular rows, numbers), and the header."""
     width, regular = Counter(len(cells) for _, cells in reversed(rows)).most_common(1)[0]
+    rows = [(number, _trim(cells)) for number, cells in rows]
+    last = [cell.strip() for _, cells in rows[-3:] for cell in cells]
+    numeric = sum(map(bool, map(NUMBER.fullmatch, last)))
+    if width == 1 or (separator == " " and numeric < len(last) / 3):  # spaces between words
+        regular, numeric = 0, int(separator == ",")
     matches = [len(wanted.intersection(map(fold, cells))) if wanted else 0 for _, cells in rows]
     if any(matches):
-        header = rows[matches.index(max(matches))]
-    else:
-        header = next(row for row in rows if len(row[1]) >= width)
-    numeric = sum(bool(NUMBER.fullmatch(cell.strip())) for _, r in rows[-4:-1] for cell in r)
-    return (max(matches), regular if width > 1 else 0, numeric), header
+        return (max(matches), regular, numeric), rows[matches.index(max(matches))]
+    filled = Counter(len(cells) for _, cells in reversed(rows)).most_common(1)[0][0]
+    return (0, regular, numeric), next(row for row in rows if len(row[1]) >= filled)

@@ -24,6 +24,6 @@ def unit_of(label: str) -> Unit | None:
     """The unit that the name of an axis gives away."""
     if re.search(r"(?<![a-z])nm\b|nanomet", label, re.IGNORECASE):
         return "nm"
-    if re.search(r"shift|wave ?n|cm", label, re.IGNORECASE):
+    if re.search(r"shift|wave ?n|cm\W{0,3}[1¹]|/cm", label, re.IGNORECASE):
         return "cm-1"
     return "nm" if re.search(r"wave ?length", label, re.IGNORECASE) else None

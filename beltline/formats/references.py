@@ -55,7 +55,7 @@ def mean_line(reference: Cube, scene: Cube) -> NDArray[np.float32]:
     total, count = totals(matched.rows, (reference.lines, len(scene.kept), scene.samples))
     own_scale = reference.header.scale
     factor = (scene.header.scale or own_scale) / own_scale if own_scale else 1
-    return (factor * total / np.where(count, count, np.nan)).astype(np.float32)
+    return np.array(factor * total / np.where(count, count, np.nan), np.float32)
 
 
 def _open_pair(scene: Cube, pair: dict[str, Path]) -> tuple[Cube, Cube] | None:
@@ -77,8 +77,8 @@ def _matching_bands(reference: Cube, scene: Cube) -> NDArray[np.integer]:
     ours, theirs = scene.header, reference.header
     if (reference.samples, reference.stored_bands) != (scene.samples, scene.stored_bands):
         raise InputError(
-            f"{theirs.path} is {reference.samples} pixels wide with {reference.stored_bands} bands, "
-            f"but {ours.path.name} is {scene.samples} with {scene.stored_bands}. "
+            f"{theirs.path} is {reference.samples} pixels wide by {reference.stored_bands} bands, "
+            f"but {ours.path.name} is {scene.samples} by {scene.stored_bands}. "
             "Record the reference with the scan's binning."
         )
     our_nm, their_nm = ours.wavelength_nm, theirs.wavelength_nm

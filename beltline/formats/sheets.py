@@ -4,7 +4,6 @@ A sheet is a DataFrame of text. Its index is each row's number in the file, and 
 path, so that errors can point at a cell.
 """
 
-import csv
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
@@ -29,10 +28,12 @@ def read_sheet(path: Path | str, expected: Collection[str] = ()) -> pd.DataFrame
     text = table_text(path, read_bytes(path, LIMIT_MIB), "CSV and Excel (.xlsx)")
     separator, header = find_header(path, text, expected)
     names = column_names(path, header, expected)
-    rows = {}
+    rows: dict[int, list[str]] = {}
     for number, cells in split(path, text, separator):
         if number <= header[0]:
             continue
+        if "\n" in cells[-1] and text.endswith(cells[-1]):
+            raise InputError(f"{path}, row {number}: a quote is opened and never closed.")
         if len(cells) > len(names):
             raise InputError(
                 f"{path}, row {number}: {len(cells)} cells, but row {header[0]} names {len(names)} "
@@ -62,7 +63,7 @@ def write_csv(path: Path | str, frame: pd.DataFrame) -> None:
     for place, dtype in enumerate(frame.dtypes):
         if dtype.kind not in "biufmM":
             safe.isetitem(place, frame.iloc[:, place].map(_guard_text).array)
-    safe.to_csv(path, index=False, lineterminator="\r\n", quoting=csv.QUOTE_MINIMAL)
+    safe.to_csv(path, index=False, lineterminator="\r\n")
 
 
 def _guard_text(value: object) -> object:

@@ -40,6 +40,12 @@ def read_spectra(path: Path | str, laser_nm: float | None = None) -> Spectra:
     axis, first = np.unique(found.axis[measured], return_index=True)
     if len(axis) < 2 or not len(found.values):
         raise InputError(f"{path} holds no spectrum. These formats work: {FORMATS}.")
+    if len(axis) < 0.99 * len(measured):  # stitched exposures may share a few points
+        repeated = found.axis[np.setdiff1d(measured, measured[first])[0]]
+        raise InputError(
+            f"The axis of {path} has {repeated:g} more than once. Expected each value once: "
+            "is it two spectra in one, or saved with too few decimals?"
+        )
     in_order = np.array_equal(measured[first], np.arange(len(found.axis)))
     values = found.values if in_order else found.values[:, measured[first]]
     axis, unit = _to_shift(path, axis, found.unit, laser_nm or found.laser_nm)

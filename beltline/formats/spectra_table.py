@@ -29,13 +29,19 @@ def read(path: Path, text: str) -> Readings | None:
     matches = [BAND.fullmatch(name.strip()) for name in header[1]]
     bands = {place: match for place, match in enumerate(matches) if match}
     axis = np.array([match[1].replace(",", ".") for match in bands.values()], float)
-    if not _names_bands(axis, [n for n, m in zip(header[1], matches, strict=True) if not m]):
+    others = [name for place, name in enumerate(header[1]) if place not in bands and name.strip()]
+    if not _names_bands(axis, others):
         return None
     if len(matches) > MOST_COLUMNS:
         raise InputError(f"{path} has more than {MOST_COLUMNS:,} columns, the limit for spectra.")
-    names = column_names(path, header)
-    table = _parse(path, text, separator, header[0], [bool(match) for match in matches])
-    table.attrs = {"path": str(path), "separator": separator}
+    head = text[:PROBED_CHARACTERS]
+    below = list(islice((row for row in split(path, head, separator) if row[0] > header[0]), 20))
+    probe = [cell.strip() for _, row in below for place, cell in enumerate(row) if place in bands]
+    if not probe or sum(map(bool, map(NUMBER.fullmatch, probe))) < len(below) * len(bands) / 2:
+        return None  # it was a line of an export's preamble
+    names, marks = column_names(path, header), decimal_marks(probe)
+    table = _parse(path, text, separator, marks, below[0][0], [bool(match) for match in matches])
+    table.attrs = {"path": str(path), "separator": separator, "decimal_marks": marks}
     table.columns = pd.Index(names)
 
     values = table.iloc[:, list(bands)]
@@ -54,27 +60,29 @@ def read(path: Path, text: str) -> Readings | None:
 
 
 def _names_bands(axis: np.ndarray, others: list[str]) -> bool:
-    if any(name.strip() for name in others):
+    if len(others) == 1 and unit_of(others[0]):
+        return False  # an axis, and numbered spectra beside it
+    if others:
         return len(axis) >= FEWEST_BANDS
     steps = np.diff(axis)
     return len(axis) >= FEWEST_BARE_BANDS and bool((steps >= 0).all() or (steps <= 0).all())
 
 
 def _parse(
-    path: Path, text: str, separator: str, header_row: int, is_band: list[bool]
+    path: Path, text: str, separator: str, marks: set[str], first_row: int, is_band: list[bool]
 ) -> pd.DataFrame:
-    """The rows below the header, by their numbers. Bands that are plainly numbers are floats."""
-    rows = islice(split(path, text[:PROBED_CHARACTERS], separator), 20)
-    probe = [cell.strip() for number, cells in rows if number > header_row for cell in cells]
+    """The rows from `first_row` on, by their numbers. Bands that are plainly numbers are floats."""
+    above = islice(io.StringIO(text[:PROBED_CHARACTERS], newline=""), first_row - 1)
+    content = io.BytesIO(text.encode())
+    content.seek(len("".join(above).encode()))
     width = len(is_band)
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             warnings.simplefilter("error", pd.errors.ParserWarning)  # of cells that it would drop
             table = pd.read_csv(
-                io.BytesIO(text.encode()),
+                content,
                 sep=r"\s+" if separator == " " else separator,
-                decimal="," if decimal_marks(probe) == {","} else ".",
-                skiprows=header_row,
+                decimal="," if marks == {","} else ".",
                 names=range(width + SPARE_COLUMNS),
                 index_col=False,
                 dtype={place: str for place, band in enumerate(is_band) if not band},
@@ -84,12 +92,14 @@ def _parse(
                 skipinitialspace=True,
             )
     except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-        raise InputError(f"{path} has a row that does not fit its header. {error}") from None
-    table.index += header_row + 1
+        raise InputError(
+            f"{path}, counting row {first_row} as line 1: {str(error).strip()}"
+        ) from None
+    table.index += first_row
     if (spilt := table.iloc[:, width:].notna().any(axis=1)).any():
         raise InputError(
-            f"{path}, row {spilt.idxmax()}: more cells than the {width} columns that row "
-            f"{header_row} names. Name every column, and quote any cell that holds {separator!r}."
+            f"{path}, row {spilt.idxmax()}: more cells than the {width} columns of the header. "
+            f"Name every column, and quote any cell that holds {separator!r}."
         )
     table = table.iloc[:, :width].dropna(how="all").copy()
     return table.fillna({place: "" for place, band in enumerate(is_band) if not band})

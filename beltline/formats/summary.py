@@ -17,7 +17,7 @@ LISTED_LABELS = 20
 def summarise(path: Path, laser_nm: float | None = None) -> dict[str, Any]:
     """Always has `axis`, ascending, and `values`: the mean spectrum, as stored."""
     suffix = path.suffix.lower()
-    if path.is_dir():
+    if path.is_dir() or suffix == ".toml":
         return _capture(open_capture(path))
     if suffix in CUBE_SUFFIXES or (suffix not in SPECTRA_SUFFIXES and find_header(path)):
         return _cube(open_cube(path))
@@ -51,7 +51,8 @@ def _capture(capture: Capture) -> dict[str, Any]:
 
 def _cube(cube: Cube) -> dict[str, Any]:
     header = cube.header
-    summary = _scene(cube, "classification" if header.is_classification else "cube") | {
+    summary = _scene(cube, "classification" if header.is_classification else "cube")
+    summary |= {
         "data_type": cube.dtype.name,
         "interleave": cube.interleave,
         "dropped_bands": cube.stored_bands - len(cube.kept),

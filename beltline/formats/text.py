@@ -4,7 +4,7 @@ import gzip
 import zlib
 from pathlib import Path
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from beltline.errors import InputError
 
@@ -29,8 +29,6 @@ def read_bytes(path: Path, limit_mib: int) -> bytes:
 
 
 def decode(content: bytes) -> str | None:
-    """The text that these bytes spell, or None if they are not text."""
-    match = charset_normalizer.from_bytes(
-        content, steps=1, chunk_size=64, threshold=100, cp_isolation=["utf_8", "utf_16", "cp1252"]
-    ).best()
-    return None if match is None or "\0" in (text := str(match)) else text
+    """The text that these bytes spell (by their BOM, else UTF-8, else Windows-1252), or None."""
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    return None if text is None or "\0" in text else text
