@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -42,7 +43,7 @@ class Cutting:
             )
         return cls(rate_hz, scanner.pixel_width_mm, scanner.belt_speed_m_s, scanner.saturation)
 
-    @property
+    @cached_property
     def strip_rows(self) -> int:
         """About a tenth of a second."""
         return int(2 ** np.clip(np.round(np.log2(self.line_rate_hz / 10)), 2, 6))

@@ -51,13 +51,13 @@ def _contrast(probes: Floats, belt: Floats, weight: Floats, along: Floats, limit
             values, mean, scale, share = probes[row, band], belt[band], weight[band], along[band]
             for x in range(columns):
                 z = (values[x] - mean) * scale
-                z = z if z == z else np.float32(0)
+                z = z if abs(z) < np.float32(1e9) else np.float32(0)  # NaN is no evidence
                 brighter[x] += z * share
                 squares[x] += z * z
         for x in range(columns):
             shape = squares[x] - brighter[x] ** 2 - limit[1]
             contrast[row, x] = (brighter[x] / limit[0]) ** 2 + shape / limit[2]
-        for x in range(1, columns):  # a blind or saturated pixel must not cut an object in two
+        for x in range(1, columns):  # a blind pixel must not cut an object in two
             if squares[x] == 0 and squares[x - 1] > 0 and np.isnan(probes[row, 0, x]):
                 contrast[row, x] = contrast[row, x - 1]
     return contrast

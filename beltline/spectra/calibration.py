@@ -9,10 +9,13 @@ from numpy.typing import NDArray
 from beltline.errors import InputError
 from beltline.spectra.arrays import Array, Floats, Integers, Mask, kernel
 from beltline.spectra.pixels import REFLECTANCE_SCALE, UNUSABLE
+from beltline.spectra.prefetch import prefetch
 from beltline.spectra.runs import find_runs
 
 DEAD_BELOW = 0.02  # of the usual span between dark and white
 BLIND_ABOVE = 0.5  # of a column's cells being dead
+VECTOR = 8  # pixels
+BANDS_AHEAD = 10  # the processor cannot foresee reads that skip the belt
 
 
 @dataclass(frozen=True)
@@ -55,19 +58,21 @@ class Calibration:
         return packed
 
     def pack_runs(self, rows: Array, runs: Integers, packed: Array, first: int) -> None:
-        """Write the runs' pixels into `packed`, from its pixel `first` on."""
+        """Write the runs' pixels into `packed`, from its pixel `first` on. Fill it in order."""
         self.check(rows)
         _pack(rows, runs, self.gain, self.offset, self.patches, self.saturation, packed, first)
 
     def reflectance(self, rows: Array, bands: Integers | None = None) -> Floats:
-        """Every pixel, from 0 to 1, with NaN for unusable readings."""
+        """Every pixel, from 0 to 1, with NaN for unusable readings.
+
+        A few `bands` serve to find objects, so there a saturated reading stays a bright one.
+        """
         self.check(rows)
-        every = np.arange(rows.shape[1])
-        chosen = every if bands is None else bands
-        values = _spread(rows, chosen, self.gain, self.offset, self.saturation)
-        if bands is None:
-            band, column, stand_in = self.patches.T
-            values[:, band, column] = values[:, stand_in, column]
+        if bands is not None:
+            return _spread(rows, bands, self.gain, self.offset, np.nan)
+        values = _spread(rows, np.arange(rows.shape[1]), self.gain, self.offset, self.saturation)
+        band, column, stand_in = self.patches.T
+        values[:, band, column] = values[:, stand_in, column]
         return values
 
     def check(self, rows: Array) -> None:
@@ -116,29 +121,36 @@ def _pack(
     packed: Array,
     first: int,
 ) -> None:
-    # Memory is read in the camera's order. Unsigned indices let the inner loop vectorise.
+    # Memory is read in the camera's order. Unsigned indices let the inner loop vectorise, and
+    # whole vectors spare it a slow tail: what spills past a run, the next run overwrites.
     limit = np.float32(-UNUSABLE - 1)
-    places = np.empty(rows.shape[2], np.int64)
+    _, bands, columns = rows.shape
+    places = np.empty(columns, np.int64)
+    spans = np.empty((columns, 3), np.uint64)
     run = 0
     while run < len(runs):
-        row, stop = runs[run, 0], run
+        row, count = runs[run, 0], 0
         places[:] = -1
-        while stop < len(runs) and runs[stop, 0] == row:
-            for column in range(runs[stop, 1], runs[stop, 2]):
-                places[column] = first
-                first += 1
-            stop += 1
-        for band in range(rows.shape[1]):
-            for each in range(run, stop):
-                start, place = np.uint64(runs[each, 1]), np.uint64(places[runs[each, 1]])
-                for step in range(np.uint64(runs[each, 2]) - start):
-                    x = start + np.uint64(step)
+        while run < len(runs) and runs[run, 0] == row:
+            start, length = runs[run, 1], runs[run, 2] - runs[run, 1]
+            padded = min(-(-length // VECTOR) * VECTOR, columns - start, packed.shape[1] - first)
+            spans[count, 0], spans[count, 1], spans[count, 2] = start, first, padded
+            for step in range(length):
+                places[start + step] = first + step
+            run, count, first = run + 1, count + 1, first + length
+        for band in range(bands):
+            ahead = (row * bands + band + BANDS_AHEAD) * columns
+            for each in range(count):
+                left, place, width = spans[each, 0], spans[each, 1], spans[each, 2]
+                prefetch(rows, ahead + np.int64(left))
+                prefetch(rows, ahead + np.int64(left + width))
+                for lane in range(width):
+                    x = left + np.uint64(lane)
                     value = _calibrated(
                         rows[row, band, x], gain[band, x], offset[band, x], saturation
                     )
                     value = np.rint(value) if abs(value) <= limit else np.float32(UNUSABLE)
-                    packed[band, place + np.uint64(step)] = np.int32(value)
+                    packed[band, place + np.uint64(lane)] = np.int32(value)
         for band, column, stand_in in patches:
             if places[column] >= 0:
                 packed[band, places[column]] = packed[stand_in, places[column]]
-        run = stop

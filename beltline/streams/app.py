@@ -9,6 +9,8 @@ from beltline.bus.topics import MAX_DEAD_LETTER_BYTES, Bus
 
 
 class Consumer(aiokafka.Consumer):
+    logger = aiokafka.Consumer.logger
+
     def on_buffer_full(self, tp: Any) -> None:
         """Faust would pause the partition and sleep for a second. A full queue blocks anyway."""
 

@@ -1,0 +1,52 @@
+import pytest
+from click.testing import CliRunner
+
+from beltline.cli import main
+from beltline.errors import InputError
+from beltline.schemas.plant import mass_per_area, read_plant
+
+
+@pytest.fixture
+def path(tmp_path):
+    assert CliRunner().invoke(main, ["init", str(tmp_path)]).exit_code == 0
+    return tmp_path / "plant.toml"
+
+
+def test_the_first_plant_file_is_valid_and_never_overwritten(path):
+    assert read_plant(path).scanner("packaging").model == path.parent / "models/packaging.model"
+    assert CliRunner().invoke(main, ["init", str(path.parent)]).exit_code == 2
+
+
+def test_a_file_saved_on_windows_is_the_same(path):
+    clean = read_plant(path)
+    path.write_text(path.read_text(), encoding="utf-8-sig", newline="\r\n")
+    assert read_plant(path) == clean
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("pixel_width_mm", "pixel_widht_mm", r"scanner.pixel_widht_mm: .* Is it `pixel_width_mm`"),
+        ("belt_speed_m_s = 1.0", "", "lines.packaging.scanner.belt_speed_m_s: is missing"),
+        ("= 1.5", "= -1", "scanner.pixel_width_mm: .* greater than 0, but is -1"),
+        ("= 1.5", "= 1,5", "is not TOML.*line"),
+        ('"UTC"', '"Vienna"', "time_zone: .*Vienna"),
+        ("format = 1", "format = 9", "format: "),
+        ("[page]", '[lines.b]\ntarget = "PE"\n[page]', "lines.b: needs either"),
+        ("[page]", '[planner]\nyard = "y"\nline = "x"\n[page]', "planner.line: There is no line"),
+        (
+            "[page]",
+            '[lines.b]\ntarget = "PE"\nraman = {model = "m", watch = "inbox"}\n[page]',
+            "also watched by 'b'",
+        ),
+    ],
+)
+def test_mistakes_are_reported_by_key(path, old, new, message):
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(InputError, match=message):
+        read_plant(path)
+
+
+def test_a_material_with_no_mass_per_area_weighs_like_its_neighbours():
+    assert mass_per_area({"steel": 20, "stone": 40, "wood": 9}, "unknown") == 20
+    assert mass_per_area({}, "PP") == 1
