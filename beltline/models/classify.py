@@ -6,13 +6,15 @@ import numpy as np
 
 from beltline.errors import InputError
 from beltline.models.classifier import UNKNOWN, Classifier
-from beltline.spectra.arrays import Floats, Integers, Mask
-from beltline.spectra.folding import mean_spectra
+from beltline.spectra.arrays import Floats, Integers, Mask, kernel
+from beltline.spectra.folding import mean_spectra, sum_by_owner
 from beltline.spectra.pixels import Pixels
 from beltline.spectra.preprocessing import has_shape
 from beltline.spectra.resampling import resample
 
 BATCH = 4096  # objects scored at once, to bound memory
+CLEAR = 0.6  # the share of its votes from which a class clearly wins an object
+STRANGER = 0.02  # a pixel that gives the winner less than this is of something else
 MOST_NOVEL = 100.0  # also the novelty of a flat or empty spectrum
 
 
@@ -48,12 +50,12 @@ def judge_objects(
     model: Classifier, pixels: Pixels, scores: PixelScores, owner: Integers, count: int
 ) -> Verdicts:
     """One verdict for each object. `owner` numbers each pixel's object from 0 to `count` - 1."""
-    voter = np.where(scores.usable, owner.astype(np.int64, copy=False), -1)
-    spectra, sizes = mean_spectra(pixels.reflectance, voter, count)
-    votes = [np.bincount(voter + 1, row, count + 1)[1:] for row in scores.probabilities]
-    spectra = resample(spectra, pixels.wavelength_nm, model.bands)
-    shares = np.transpose(votes) / np.maximum(sizes, 1)[:, None]
-    return _verdicts(*_score(model, spectra, sizes, shares))
+    voter = np.where(scores.usable, owner, -1)
+    votes, sizes = sum_by_owner(scores.probabilities, voter, count)
+    votes /= np.maximum(sizes, 1)[:, None]
+    _drop_strangers(voter, scores.probabilities, votes)
+    spectra, _ = mean_spectra(pixels.reflectance, voter, count)
+    return _verdicts(*_score(model, resample(spectra, pixels.wavelength_nm, model.bands), votes))
 
 
 def judge_spectra(
@@ -80,8 +82,17 @@ def judge_spectra(
     return _verdicts(sums / np.maximum(readings, 1)[:, None], nearest)
 
 
+@kernel
+def _drop_strangers(voter: Integers, probabilities: Floats, votes: Floats) -> None:
+    """Keep a label, a cap or a neighbour's edge out of the mean spectrum of a clear winner."""
+    winners = np.array([row.argmax() if row.max() > CLEAR else -1 for row in votes], np.int64)
+    for pixel, each in enumerate(voter):
+        if each >= 0 and winners[each] >= 0 and probabilities[winners[each], pixel] < STRANGER:
+            voter[pixel] = -1
+
+
 def _score(
-    model: Classifier, spectra: Floats, sizes: Integers | None = None, votes: Floats | None = None
+    model: Classifier, spectra: Floats, votes: Floats | None = None
 ) -> tuple[Floats, Floats]:
     probabilities = np.zeros((len(spectra), len(model.classes)))
     novelty = np.full(len(spectra), MOST_NOVEL)
@@ -89,9 +100,7 @@ def _score(
     for start in range(0, len(shaped), BATCH):
         rows = shaped[start : start + BATCH]
         probabilities[rows], distance = model.scorer.score_objects(
-            spectra[rows],
-            None if sizes is None else sizes[rows],
-            None if votes is None else votes[rows],
+            spectra[rows], None if votes is None else votes[rows]
         )
         novelty[rows] = np.fmin(distance / model.unknown_distance, MOST_NOVEL)
     return probabilities, novelty

@@ -27,6 +27,11 @@ class Examples:
     groups: Integers  # (rows,) rows of one physical object share a number
     scenes: tuple[Scene, ...] = ()  # none for a table
 
+    @property
+    def is_reflectance(self) -> bool:
+        """False for a table in per cent, in counts, or of spectra that were centred."""
+        return bool(self.scenes) or bool(0.005 < np.median(self.spectra.mean(axis=1)) < 1.2)
+
     def take(self, rows: Integers) -> "Examples":
         """Only these rows. The pixels of the others stay in the scenes, as unlabelled context."""
         renumbered = np.full(len(self.labels) + 1, -1)  # the last entry keeps -1 as it is

@@ -4,9 +4,10 @@ import warnings
 
 import numpy as np
 
-from beltline.spectra.arrays import Array, Floats, Integers
+from beltline.spectra.arrays import Array, Floats, Integers, kernel
 
 BATCH = 256
+BLOCK = 2000  # rows whose hidden layer stays in the processor's cache
 
 
 def fit_network(
@@ -40,11 +41,21 @@ def fit_network(
 
 def run_network(layers: dict[str, Array], features: Floats) -> Floats:
     """Probabilities as (classes, rows), from features as (rows, features)."""
-    hidden = layers["hidden"] @ features.T
-    hidden += layers["hidden_bias"][:, None]
-    scores = layers["output"] @ np.maximum(hidden, 0, out=hidden)
+    scores = np.empty((len(layers["output"]), len(features)), np.float32)
+    for start in range(0, len(features), BLOCK):
+        hidden = layers["hidden"] @ features[start : start + BLOCK].T
+        _rectify(hidden, layers["hidden_bias"])
+        np.matmul(layers["output"], hidden, out=scores[:, start : start + BLOCK])
     scores += layers["output_bias"][:, None]
     return softmax(scores)
+
+
+@kernel
+def _rectify(hidden: Floats, biases: Floats) -> None:
+    for unit in range(min(len(hidden), len(biases))):
+        row, bias = hidden[unit], biases[unit]
+        for x in range(len(row)):
+            row[x] = max(row[x] + bias, np.float32(0))
 
 
 def for_each_class(slopes: Floats, biases: Floats) -> tuple[Floats, Floats]:

@@ -16,6 +16,7 @@ from beltline.models.evaluation import Validation, grouped_splits, score_classes
 from beltline.models.examples import Examples
 from beltline.models.gathering import Ranges, examples_from_pixels, examples_from_spectra
 from beltline.models.methods import choose_method, find_method
+from beltline.models.novelty import place_limit
 from beltline.spectra.arrays import Integers
 from beltline.spectra.pixels import Pixels
 
@@ -66,7 +67,7 @@ def train(
     method, rng = choose_method(method, sensor), np.random.default_rng(seed)
     splits = grouped_splits(examples.groups, examples.labels, rng)
     guesses, distances = np.full(len(examples.labels), -1), np.zeros(len(examples.labels))
-    with tqdm(desc="Training", total=len(splits) + 1, unit="fit", delay=2, leave=False) as progress:
+    with tqdm(desc="Training", total=len(splits) + 1, unit="fit", delay=3, leave=False) as progress:
         for taught, held in splits:
             trial = fit(examples.take(taught), sensor, method, rng)
             verdicts = judge_examples(trial, examples.take(held))
@@ -74,7 +75,7 @@ def train(
             progress.update()
         model = fit(examples, sensor, method, rng)
     tested = guesses >= 0
-    limit = max(0.3, 1.5 * float(np.quantile(distances[tested], 0.9))) if tested.any() else 0.3
+    limit = place_limit(distances[tested], *find_method(method).UNKNOWN_BETWEEN)
     validation = score_classes(
         examples.labels[tested],
         guesses[tested],

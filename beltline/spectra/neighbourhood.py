@@ -16,6 +16,8 @@ def find_neighbours(mask: Mask, usable: Mask) -> Integers:
         for column in range(mask.shape[1]):
             here = -1
             if mask[row, column]:
+                if pixel == len(usable):
+                    raise ValueError("the mask holds more pixels than were given")
                 for side in range(4):
                     neighbours[side, pixel] = pixel
                 if usable[pixel]:
@@ -26,6 +28,8 @@ def find_neighbours(mask: Mask, usable: Mask) -> Integers:
                         neighbours[2, here], neighbours[3, top] = top, here
                 pixel += 1
             left = above[column] = here
+    if pixel < len(usable):
+        raise ValueError("the mask holds fewer pixels than were given")
     return neighbours
 
 

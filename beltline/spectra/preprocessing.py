@@ -1,5 +1,6 @@
 """Which bands a model reads, and the standard steps that make spectra comparable."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -71,3 +72,11 @@ def savitzky_golay(bands: int, window: int, derivative: int = 0) -> Floats:
     window = min(window, bands - 1 + bands % 2)
     matrix: Floats = savgol_filter(np.eye(bands), window, min(3, window - 1), derivative, axis=1)
     return matrix
+
+
+def noise_level(values: Floats) -> Floats:
+    """The standard deviation of each row's band-to-band noise, unswayed by a few sharp features."""
+    wiggles = np.abs(np.diff(values, 2, axis=1))
+    middle = wiggles.shape[1] // 2
+    median: Floats = np.partition(wiggles, middle, axis=1)[:, middle]
+    return median / (0.6745 * math.sqrt(6))

@@ -7,7 +7,7 @@ import numpy as np
 
 from beltline.errors import InputError
 from beltline.models.examples import Examples
-from beltline.spectra.arrays import Array, Floats, Integers, Mask
+from beltline.spectra.arrays import Array, Floats, Mask
 from beltline.spectra.pixels import Pixels
 from beltline.spectra.preprocessing import Bands
 
@@ -31,17 +31,17 @@ class Scorer(Protocol):
         The pixels come on the sensor's own axis, so that a method can fold the resampling.
         """
 
-    def score_objects(
-        self, spectra: Floats, sizes: Integers | None, votes: Floats | None
-    ) -> tuple[Floats, Floats]:
+    def score_objects(self, spectra: Floats, votes: Floats | None) -> tuple[Floats, Floats]:
         """Probabilities as (objects, classes), and each object's distance from the training set.
 
-        Spectra are finite and on the model's axis. Objects made of pixels also have `sizes`, and
-        `votes`: their pixels' mean probabilities.
+        Spectra are finite and on the model's axis. Objects made of pixels also have `votes`: their
+        pixels' mean probabilities.
         """
 
 
 class Method(Protocol):
+    UNKNOWN_BETWEEN: tuple[float, float]  # where validation may place the limit of the distance
+
     def fit(self, examples: Examples, rng: np.random.Generator) -> Weights: ...
 
     def load(self, bands: Bands, weights: Weights) -> Scorer: ...

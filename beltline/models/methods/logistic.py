@@ -8,11 +8,13 @@ from beltline.errors import ModelMismatchError
 from beltline.models.examples import Examples
 from beltline.models.methods import Weights
 from beltline.models.network import for_each_class, softmax
-from beltline.models.novelty import distances, remember
-from beltline.spectra.arrays import Floats, Integers, Mask
+from beltline.models.novelty import nearest_distance, remember
+from beltline.spectra.arrays import Floats, Mask
 from beltline.spectra.pixels import Pixels
 from beltline.spectra.preprocessing import Bands
 from beltline.spectra.raman import isolate_peaks
+
+UNKNOWN_BETWEEN = (0.5, 0.8)
 
 
 def fit(examples: Examples, rng: np.random.Generator) -> Weights:
@@ -34,12 +36,10 @@ class Logistic:
     def score_pixels(self, pixels: Pixels) -> tuple[Floats, Mask]:
         raise ModelMismatchError("This is a Raman model, but the data comes from a camera.")
 
-    def score_objects(
-        self, spectra: Floats, sizes: Integers | None, votes: Floats | None
-    ) -> tuple[Floats, Floats]:
+    def score_objects(self, spectra: Floats, votes: Floats | None) -> tuple[Floats, Floats]:
         peaks = _peaks(self.bands, spectra)
         scores = self.weights["slopes"] @ peaks.T + self.weights["biases"][:, None]
-        return softmax(scores).T, distances(peaks, self.weights["remembered"]).min(axis=1)
+        return softmax(scores).T, nearest_distance(peaks, self.weights["remembered"])
 
 
 load = Logistic
