@@ -58,6 +58,8 @@ def _open_scene(path: Path) -> Capture:
     header = scene.header
     if header.is_classification:
         raise NotASceneError(f"{header.path} is a classification image, not a camera's scene.")
+    if not is_scene_header(header.path):
+        raise NotASceneError(f"{header.path} is named as a reference or hidden file, not a scene.")
     if references := find_references(scene):
         dark, white = (mean_line(reference, scene) for reference in references)
         calibrated = True

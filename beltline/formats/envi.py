@@ -95,12 +95,7 @@ def open_cube(path: Path | str) -> Cube:
     dtype, offset = _dtype(header), header.count("header offset", least=0, default=0)
     interleave, (kept, wavelength_nm) = _interleave(header), _good_bands(header)
     data_path = _find_data(header_path) if path == header_path else path
-    needed, found = offset + lines * samples * bands * dtype.itemsize, data_path.stat().st_size
-    if found < needed:
-        raise IncompleteError(
-            f"{data_path} has {found} bytes, but {header_path.name} describes {needed} ({lines} "
-            f"lines, {samples} samples, {bands} bands). It is being written, or was cut short."
-        )
+    _check_size(data_path, header, offset, samples * bands * dtype.itemsize)
     return Cube(
         header=header,
         data_path=data_path,
@@ -156,6 +151,16 @@ def _find_data(header_path: Path) -> Path:
                 return candidate
     tried = ", ".join(stem.name + suffix for suffix in DATA_SUFFIXES)
     raise IncompleteError(f"Found no data for {header_path}. Beside it, tried {tried}.")
+
+
+def _check_size(data_path: Path, header: Header, offset: int, line_bytes: int) -> None:
+    needed, found = offset + header.count("lines") * line_bytes, data_path.stat().st_size
+    # Some makers add a trailer, but whole lines more mean that the header is behind, or wrong.
+    if found < needed or (found > needed and (found - needed) % line_bytes == 0):
+        raise IncompleteError(
+            f"{data_path} has {found} bytes, but {header.path.name} describes {needed}. Unless it "
+            "is still being written, copy it again, or correct the header's sizes and data type."
+        )
 
 
 def _dtype(header: Header) -> np.dtype[Any]:

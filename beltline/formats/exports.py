@@ -18,9 +18,9 @@ from beltline.spectra.arrays import Floats
 LIMIT_MIB = 32
 STRAY_ROWS = 8  # a preamble may hold this many rows of numbers together
 MISSING = re.compile(r"|#?n/?a|[+-]?(?:nan|inf)|null|none|-+", re.IGNORECASE)
-NUMBERS_ONLY = re.compile(r"""["\s]*[-+.]?\d[-+\d.,;|"\seE]*""")
+NUMBERS_FIRST = re.compile(r"""["\s]*[-+.]?\d[-+\d.eE]*[,;|"\s]+[-+.]?\d[-+\d.,;|"\seE]*""")
 PLAIN_START = re.compile(
-    rb"(?:(?P<axis>#?(?:wave|raman|shift)[^\t;,\n]{0,40}).{0,80}\n)?(?P<row> *-?\d.{0,80})",
+    rb"(?:(?P<axis>#?(?:wave|raman|shift)[^\t;,\n]{0,40})[^\d\n]{0,80}\n)?(?P<row> *-?\d.{0,80})",
     re.IGNORECASE,
 )
 LASER = re.compile(
@@ -28,7 +28,8 @@ LASER = re.compile(
     r"(\d{3,4}(?:[.,]\d+)?)(?:\s*nm)?\W*$",
     re.IGNORECASE,
 )
-AXIS_UNIT = re.compile(r"axis ?unit|x.?units?", re.IGNORECASE)
+SETTING = re.compile(r"\W*(?:laser|excitation)|\D*\d{3}\D*$", re.IGNORECASE)  # not names of columns
+AXIS_UNIT = re.compile(r"axis ?(?:unit|mode)|x.?units?", re.IGNORECASE)
 # Names of columns, the most wanted first.
 AXES = ("shift", r"wave ?n|cm\W{0,2}[1¹]|1/cm", r"wave|\bnm\b", r"^\W*x\b")
 INTENSITIES = (
@@ -63,7 +64,7 @@ def read(path: Path, text: str) -> Readings | None:
             f"{path} has no row of bands, and is above the {LIMIT_MIB} MiB limit for an export."
         )
     lines = text.splitlines()
-    numeric = [line for line in lines if NUMBERS_ONLY.fullmatch(line)]
+    numeric = [match[0] for line in lines if (match := NUMBERS_FIRST.match(line))]
     if not numeric:
         return None
     # Quotes are dropped unless they hold decimal commas: a preamble may leave one open.
@@ -74,8 +75,9 @@ def read(path: Path, text: str) -> Readings | None:
     width = Counter(len(cells) for _, cells in block).most_common(1)[0][0] if block else 0
     if width < 2:
         return None
-    above = [cells for number, cells in rows if number < block[0][0]]
-    names = next((cells for cells in above[:-4:-1] if len(cells) == width), [""] * width)
+    above = [cells for number, cells in rows if number < block[0][0]][-3:]
+    above = [cells for cells in above if not SETTING.match(" ".join(cells))]
+    names = next((cells for cells in reversed(above) if len(cells) == width), [""] * width)
     axis, intensities = _choose_columns(path, block, names)
     table = _table(path, block, width, [axis, *intensities])
 
@@ -112,7 +114,7 @@ def _block(path: Path, rows: list[Row]) -> list[Row]:
             "Remove it, or save one spectrum a file."
         )
     # A header may begin with an empty cell, and a title or a footer with a number.
-    clean = [place for place, (_, cells) in enumerate(long[0]) if all(map(_is_value, cells))]
+    clean = [place for place, (_, cells) in enumerate(long[0]) if all(map(_is_value, cells[:2]))]
     return long[0][clean[0] : clean[-1] + 1] if clean else []
 
 
@@ -121,13 +123,17 @@ def _choose_columns(path: Path, block: list[Row], names: list[str]) -> tuple[int
         found = ([p for p in places if re.search(x, names[p], re.IGNORECASE)] for x in patterns)
         return next(filter(None, found), [])
 
-    places = list(range(len(names)))
-    counts_rows = [cells[0] for _, cells in block[:2]] in (["0", "1"], ["1", "2"])
+    rows = [cells for _, cells in block]
+    # Columns of notes, or of nothing, take no part.
+    places = [p for p in range(len(names)) if any(NUMBER.fullmatch(r[p]) for r in rows if r[p:])]
+    counts_rows = [cells[0] for cells in rows[:2]] in (["0", "1"], ["1", "2"])
     if len(places) > 2 and counts_rows and not named(AXES, [0]):
         places.remove(0)
+    if len(places) < 2:
+        raise InputError(f"{path} has one column of numbers. Expected an axis and intensities.")
     axis = (named(AXES, places) or places)[0]
     places.remove(axis)
-    chosen = places if len(places) == 1 else named(INTENSITIES, places)
+    chosen = places if len(names) == 2 else named(INTENSITIES, places)
     if len({re.sub(r"[\d\W_]+$", "", names[p]) or p for p in chosen}) != 1:
         raise InputError(
             f"{path}, row {block[0][0]}: which of its {len(names)} columns is the spectrum? "

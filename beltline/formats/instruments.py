@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import logging
 import re
 import struct
 from collections.abc import Callable
@@ -15,6 +16,8 @@ from beltline.formats.text import decode
 
 MOST_POINTS = 2**20
 WDF_UNITS: dict[int, Unit] = {1: "cm-1", 3: "nm"}
+
+logging.getLogger("spc_io").setLevel(logging.ERROR)  # it warns of dates and padding
 
 
 def read(path: Path, content: bytes) -> Readings | None:

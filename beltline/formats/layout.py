@@ -26,6 +26,10 @@ def fold(name: str) -> str:
     return " ".join(name.split()).casefold()
 
 
+def column_key(name: str) -> str:
+    return fold(name.replace("_", " "))
+
+
 def table_text(path: Path, content: bytes, formats: str) -> str:
     """The text of a table. A workbook gives its first sheet that holds anything, with tabs."""
     text = workbook_text(path, content) if content.startswith(WORKBOOKS) else decode(content)
@@ -43,7 +47,7 @@ def split(path: Path, text: str, separator: str) -> Iterator[Row]:
 
 def find_header(path: Path, text: str, expected: Collection[str] = ()) -> tuple[str, Row]:
     """The separator that gives the most regular table, and the row that names its columns."""
-    wanted, head = set(map(fold, expected)), text[:PROBED_CHARACTERS]
+    wanted, head = set(map(column_key, expected)), text[:PROBED_CHARACTERS]
     choices, refusal = [], InputError(f"{path} is empty.")
     for separator in SEPARATORS:
         if separator in head or separator == ",":
@@ -82,7 +86,9 @@ def _fit(rows: list[Row], separator: str, wanted: set[str]) -> tuple[tuple[int, 
     numeric = sum(map(bool, map(NUMBER.fullmatch, last)))
     if width == 1 or (separator == " " and numeric < len(last) / 3):  # spaces between words
         regular, numeric = 0, int(separator == ",")
-    matches = [len(wanted.intersection(map(fold, cells))) if wanted else 0 for _, cells in rows]
+    matches = [
+        len(wanted.intersection(map(column_key, cells))) if wanted else 0 for _, cells in rows
+    ]
     if any(matches):
         return (max(matches), regular, numeric), rows[matches.index(max(matches))]
     filled = Counter(len(cells) for _, cells in reversed(rows)).most_common(1)[0][0]

@@ -13,7 +13,7 @@ import pandas as pd
 from beltline.errors import InputError
 from beltline.formats.cells import numbers, texts, times, where
 from beltline.formats.formulas import guard, unguard
-from beltline.formats.layout import Row, find_header, fold, split, table_text
+from beltline.formats.layout import Row, column_key, find_header, split, table_text
 from beltline.formats.text import read_bytes
 
 __all__ = ["numbers", "read_sheet", "texts", "times", "where", "write_csv"]
@@ -49,8 +49,8 @@ def read_sheet(path: Path | str, expected: Collection[str] = ()) -> pd.DataFrame
 
 
 def column_names(path: Path, header: Row, expected: Collection[str] = ()) -> list[str]:
-    spelling = {fold(name): name for name in expected}
-    names = [spelling.get(fold(name), name) for name in map(unguard, header[1])]
+    spelling = {column_key(name): name for name in expected}
+    names = [spelling.get(column_key(name), name) for name in map(unguard, header[1])]
     for name, count in Counter(names).items():
         if name and count > 1:
             raise InputError(f"{path}, row {header[0]}: {count} columns are named {name!r}.")

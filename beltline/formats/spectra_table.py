@@ -17,6 +17,7 @@ from beltline.formats.readings import Readings, unit_of
 from beltline.formats.sheets import column_names
 
 BAND = re.compile(rf"({NUMBER.pattern})\s*(nm|cm-1|cm⁻¹)?", re.IGNORECASE)
+TOTALS = re.compile(r"(?:grand )?total|sum|mean|average", re.IGNORECASE)
 FEWEST_BANDS = 3
 FEWEST_BARE_BANDS = 5  # fewer, with no name beside them, are the first row of an export
 MOST_COLUMNS = 50_000
@@ -44,6 +45,8 @@ def read(path: Path, text: str) -> Readings | None:
     table.attrs = {"path": str(path), "separator": separator, "decimal_marks": marks}
     table.columns = pd.Index(names)
 
+    if _ends_in_totals(table, min(bands)):
+        table = table.iloc[:-1]
     values = table.iloc[:, list(bands)]
     for name in values.select_dtypes(exclude="number"):
         values[name] = numbers(values[[name]].fillna("").astype(str).map(str.strip), str(name))
@@ -66,6 +69,14 @@ def _names_bands(axis: np.ndarray, others: list[str]) -> bool:
         return len(axis) >= FEWEST_BANDS
     steps = np.diff(axis)
     return len(axis) >= FEWEST_BARE_BANDS and bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def _ends_in_totals(table: pd.DataFrame, band: int) -> bool:
+    """Whether the last row is named as a sum or a mean of the others, and is one."""
+    if len(table) < 3 or not TOTALS.match(str(table.iat[-1, 0])):
+        return False
+    *above, last = pd.to_numeric(table.iloc[:, band], errors="coerce")
+    return bool(np.isclose([np.sum(above), np.mean(above)], last, rtol=0.01).any())
 
 
 def _parse(

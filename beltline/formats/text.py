@@ -1,6 +1,7 @@
 """Whole files, within a stated size."""
 
 import gzip
+import logging
 import zlib
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from bs4 import UnicodeDammit
 from beltline.errors import InputError
 
 MIB = 2**20
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of every binary file
 
 
 def read_bytes(path: Path, limit_mib: int) -> bytes:

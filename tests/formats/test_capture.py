@@ -117,6 +117,8 @@ def test_only_scenes_are_captures(write_cube, counts, tmp_path):
     classification_image(tmp_path / "labels.hdr", 5, 4, ["PP"])
     with pytest.raises(NotASceneError):
         open_capture(tmp_path / "labels.hdr")
+    with pytest.raises(NotASceneError):
+        open_capture(write_cube("DARKREF_a", counts))
     with pytest.raises(IncompleteError, match="no scene"):
         open_capture(tmp_path)
     write_cube("a", counts)

@@ -1,3 +1,4 @@
+import shutil
 import tracemalloc
 from datetime import UTC, datetime
 
@@ -116,6 +117,7 @@ def test_a_header_cut_anywhere_never_crashes(write_cube, counts):
         ({"lines": "many"}, "'lines' must be a number"),
         ({"samples": -4}, "'samples' must be a whole number"),
         ({"samples": 10**9}, "limit"),
+        ({"data_type": 1}, "120 bytes.*describes 60"),
         ({"byte_order": 2}, "0 or 1"),
         ({"wavelength": [1000, 1100]}, "3 bands, but 2 values"),
         ({"bbl": [0, 0, 0]}, "every band"),
@@ -164,13 +166,15 @@ def test_real_cubes_agree_with_spectral_python(shared, name):
     assert_array_equal(open_cube(path).rows(0, 999), envi.open(path).open_memmap(interleave="bil"))
 
 
-def test_every_real_header_reads(shared):
+def test_every_real_header_opens(shared, tmp_path):
     for path in (shared / "cubes").glob("*.hdr"):
         cube = open_cube(path)
         assert cube.rows(0, 1).shape == (1, cube.stored_bands, cube.samples)
     for path in (shared / "envi_headers").glob("*.hdr"):
-        header = read_header(path)
-        assert len(header.wavelength_nm) == header.count("bands")
-        assert 350 < header.wavelength_nm.min() < header.wavelength_nm.max() < 2600
+        with (tmp_path / path.stem).open("wb") as file:
+            file.truncate(600_000_001)
+        cube = open_cube(shutil.copy(path, tmp_path))
+        assert cube.rows(0, 1).shape == (1, cube.stored_bands, cube.samples)
+        assert 350 < cube.wavelength_nm[0] < cube.wavelength_nm[-1] < 2600
     specim = read_header(shared / "envi_headers" / "Joann_Fab_100Cotton.hdr")
     assert (specim.line_rate_hz, specim.acquired_at.hour) == (200.01, 20)

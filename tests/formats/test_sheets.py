@@ -50,7 +50,7 @@ def test_a_table_reads_the_same_however_it_was_saved(sheet_of, text, encoding, e
 
 
 def test_expected_names_find_the_header_and_give_the_spelling(sheet_of):
-    sheet = sheet_of("Made by,Ann\n PILE ,cu_PCT\nP1,NA\n", ["pile", "Cu_pct", "optional"])
+    sheet = sheet_of("Made by,Ann\n PILE ,cu PCT\nP1,NA\n", ["pile", "Cu_pct", "optional"])
     assert sheet.to_dict("index") == {3: {"pile": "P1", "Cu_pct": "NA"}}
 
 

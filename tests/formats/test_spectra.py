@@ -58,6 +58,8 @@ def save(tmp_path):
         (export("{x} {y}", "# Run 3 of 5 on 2 days\n"), "utf-8"),
         (export("{x} 1 {y}", "Raman shift Dark Processed\n".replace("Raman ", "")), "utf-8"),
         (export("{n},{x},{y}"), "utf-8"),
+        (export("{x},{y},as found", "shift,intensity,note\n"), "utf-8"),
+        (export("{n}; ;{x};{y}", "Pixel;Wavelength;Raman Shift;Processed\n"), "utf-8"),
         (export(above="wavenumber,intensity\n"), "utf-8"),
         (export("{y},{x}", "intensity,wavenumber\n"), "utf-8"),
         (export("{n},{x},{y}", ",x,y\n"), "utf-8"),
@@ -89,7 +91,8 @@ def test_nanometres_become_shift_once_the_laser_is_known(save):
     nm, names = 1e7 / (1e7 / 785 - np.array(AXIS)), "Wavelength (nm),Counts\n"
     assert_allclose(read_raman(save(export(axis=nm)), 785).axis, AXIS)
     assert_allclose(read_raman(save(export(above="Laser,785\n" + names, axis=nm))).axis, AXIS)
-    assert read_raman(save(export()), 785).axis.tolist() == AXIS
+    for above in ("", "Laser wavelength: 785 nm\n", "Wavelength,785\n"):
+        assert read_raman(save(export(above=above)), 785).axis.tolist() == AXIS
     path = save(export(above=names, axis=nm))
     assert read_spectra(path).unit == "nm"
     with pytest.raises(InputError, match="Give the laser's wavelength"):
@@ -104,6 +107,7 @@ def test_nanometres_become_shift_once_the_laser_is_known(save):
         ("", "empty"),
         ("Dear all,\nthe belt stood still.\n", "JCAMP-DX"),
         ("100,5\n", "no spectrum"),
+        (export("{n},{x},NA", "Pixel,Wavenumber,Processed\n"), "one column|which of"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "JCAMP-DX, Galactic SPC and Renishaw WDF"),
         (export().replace(".", ","), "which of its 4 columns"),
         (export("{x},{y},1", "x,a,b\n"), "which of its 3 columns"),
@@ -157,6 +161,7 @@ def test_spc_is_read(save):
     ("text", "encoding"),
     [
         (TABLE, "utf-8-sig"),
+        (TABLE + "Total,,2.5,3.25,5.5\n", "utf-8"),
         (TABLE.replace(",", ";").replace(".", ","), "cp1252"),
         (TABLE.replace(",", "\t").replace("\n", "\r\n"), "utf-16"),
         (TABLE.replace(",", "  "), "utf-8"),
