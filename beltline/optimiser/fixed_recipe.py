@@ -83,15 +83,6 @@ class FixedPlan:
     def status(self) -> str:
         return "infeasible" if self.conflict else "optimal"
 
-    def summary(self) -> dict[str, object]:
-        return {
-            "status": self.status,
-            "energy_kwh": self.energy_kwh,
-            "heats": self.heats,
-            "smallest_conflicts": [list(self.conflict)] if self.conflict else [],
-            "conflict": list(self.conflict.values()),
-        }
-
 
 def read_fixed_recipes(path: Path) -> FixedRecipes:
     try:

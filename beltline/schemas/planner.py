@@ -37,19 +37,24 @@ class Dirt(Settings):
     non_ferrous: Percent = 0
     copper: Percent = 0
 
+    @property
+    def foreign(self) -> float:
+        """Rust is iron to a scrap class."""
+        return self.stone + self.organic + self.non_ferrous + self.copper
+
 
 class Planner(Settings):
     yard: PlantPath  # a yard folder, or a fixed-recipe JSON file
     line: str  # the scrap line
     every_s: Positive = 300
-    out: PlantPath | None = None  # a folder for the latest charges, crane list and report
 
     feeds: str | None = None  # the pile that gets what the line carries outside marked deliveries
+    window_s: Positive = 3600  # how much of that stands for the pile
     least_seen_kg: Annotated[float, Field(ge=0)] = 50  # a smaller sample moves no pile
     stale_after_s: Positive = 7 * 86_400  # nor does an older one
-    materials: dict[str, Kind] = {}  # the plant's own class names, on top of the usual ones
+    materials: dict[str, Kind] = Field(default={})  # on top of the usual names
     normal_dirt_pct: Dirt = Dirt(stone=0.4, oxide=0.5, organic=0.2)  # within a declared yield
     # The most foreign matter in each scrap class. A pile over its limit drops to a later class.
-    class_dirt_pct: dict[str, Percent] = {"E2": 0.3, "E3": 1.0, "E1": 1.5}
+    class_dirt_pct: dict[str, Percent] = Field(default={"E2": 0.3, "E3": 1.0, "E1": 1.5})
 
     change_pays_pct: Percent = 0.25  # of a heat's cost: what a new recipe must save

@@ -1,0 +1,181 @@
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from beltline.cli._options import as_json, plant_file
+
+if TYPE_CHECKING:
+    from beltline.schemas.plant import Plant
+    from beltline.store.database import Connection
+    from beltline.store.lots import Lot
+
+line = click.argument("line")
+name = click.argument("name")
+kind = click.option(
+    "--kind", type=click.Choice(["delivery", "bale"]), default="delivery", show_default=True
+)
+at = click.option("--at", help="On the plant's clock, as '2027-03-01 14:30'. By default, now.")
+supplier = click.option("--supplier")
+pile = click.option("--pile", help="The pile that a delivery of scrap goes to.")
+weighed = click.option("--weighed-kg", type=float, help="Its mass on a scale.")
+
+
+@click.group()
+def command() -> None:
+    """Mark deliveries and bales: stretches of one line's time."""
+
+
+@command.command()
+@plant_file
+@line
+@name
+@kind
+@at
+@supplier
+@pile
+@weighed
+def start(plant_path: Path, at: str | None, **fields: Any) -> None:
+    """A lot is coming onto the line."""
+    from beltline.store.lots import Lot
+
+    with _opened(plant_path) as (plant, connection):
+        _save(plant, connection, [Lot(started_at=_time(plant, at, "--at"), **fields)])
+
+
+@command.command()
+@plant_file
+@line
+@kind
+@at
+@weighed
+def end(plant_path: Path, line: str, kind: str, at: str | None, weighed_kg: float | None) -> None:
+    """The lot that is on the line has passed."""
+    from beltline.store.lots import end_lot
+
+    with _opened(plant_path) as (plant, connection):
+        plant.line(line)
+        click.echo(
+            _in_words(plant, end_lot(connection, line, kind, _time(plant, at, "--at"), weighed_kg))
+        )
+
+
+@command.command()
+@plant_file
+@line
+@name
+@kind
+@click.option("--start", required=True, help="On the plant's clock, as '2027-03-01 14:30'.")
+@click.option("--end", required=True)
+@supplier
+@pile
+@weighed
+def add(plant_path: Path, start: str, end: str, **fields: Any) -> None:
+    """Mark a lot afterwards, or correct one."""
+    from beltline.store.lots import Lot
+
+    with _opened(plant_path) as (plant, connection):
+        started_at, ended_at = _time(plant, start, "--start"), _time(plant, end, "--end")
+        _save(plant, connection, [Lot(started_at=started_at, ended_at=ended_at, **fields)])
+
+
+@command.command("import")
+@plant_file
+@click.argument("table", type=click.Path(path_type=Path))
+def import_(plant_path: Path, table: Path) -> None:
+    """Add or correct lots from a CSV or xlsx table.
+
+    Columns: line, name, start, end; and if known: kind, supplier, pile, weighed_kg.
+    """
+    from beltline.optimiser.lots import read_lots
+
+    with _opened(plant_path) as (plant, connection):
+        _save(plant, connection, read_lots(table, plant))
+
+
+@command.command()
+@plant_file
+@line
+@name
+@kind
+def remove(plant_path: Path, line: str, name: str, kind: str) -> None:
+    """Take a lot's mark away. What the line measured stays."""
+    from beltline.store.lots import remove_lot
+
+    with _opened(plant_path) as (_, connection):
+        remove_lot(connection, line, kind, name)
+
+
+@command.command("list")
+@plant_file
+@click.option("--line")
+@click.option(
+    "--last", type=click.IntRange(1, 10**9), default=50, show_default=True, help="How many."
+)
+@as_json
+def list_(plant_path: Path, line: str | None, last: int, as_json: bool) -> None:
+    """Show the newest lots."""
+    from beltline.store.lots import list_lots
+
+    with _opened(plant_path) as (plant, connection):
+        if line is not None:
+            plant.line(line)
+        lots = list_lots(connection, line, most=last)
+    if as_json:
+        click.echo(json.dumps({"lots": list(map(asdict, lots))}, default=datetime.isoformat))
+    else:
+        click.echo("\n".join(_in_words(plant, lot) for lot in lots) or "There are no lots.")
+
+
+@contextmanager
+def _opened(path: Path) -> "Iterator[tuple[Plant, Connection]]":
+    from beltline.schemas.plant import read_plant
+    from beltline.store.database import connect, migrate
+
+    plant = read_plant(path)
+    with connect(plant.services.database) as connection:
+        migrate(connection)
+        yield plant, connection
+
+
+def _save(plant: "Plant", connection: "Connection", lots: "list[Lot]") -> None:
+    from beltline.optimiser.lots import checked_piles
+    from beltline.store.lots import save_lots
+
+    for lot in lots:
+        plant.line(lot.line)
+    save_lots(connection, lots := checked_piles(lots, plant))
+    click.echo(_in_words(plant, lots[0]) if len(lots) == 1 else f"Saved {len(lots)} lots.")
+
+
+def _time(plant: "Plant", text: str | None, option: str) -> datetime:
+    if text is None:
+        return datetime.now(UTC)
+    import pandas as pd
+
+    from beltline.errors import InputError
+    from beltline.formats.sheets import times
+
+    try:
+        return times(pd.DataFrame({option: [text]}), option, plant.time_zone)[0].to_pydatetime()
+    except InputError as error:
+        raise click.BadParameter(str(error).partition(": ")[2], param_hint=option) from None
+
+
+def _in_words(plant: "Plant", lot: "Lot") -> str:
+    start, end = (
+        f"{time.astimezone(plant.time_zone):%Y-%m-%d %H:%M:%S}" if time else "now"
+        for time in (lot.started_at, lot.ended_at)
+    )
+    parts = [
+        f"{lot.line}: {lot.kind} {lot.name}, {start} to {end}",
+        lot.supplier and f"from {lot.supplier}",
+        lot.pile and f"for {lot.pile}",
+        lot.weighed_kg and f"{lot.weighed_kg:,.0f} kg",
+    ]
+    return ", ".join(str(part) for part in parts if part)
