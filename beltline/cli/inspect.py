@@ -20,7 +20,8 @@ def command(file: Path, laser_nm: float | None, as_json: bool) -> None:
     from beltline.models.file import describe_model, is_model_file
 
     summary = describe_model(file) if is_model_file(file) else summarise(file, laser_nm)
-    click.echo(json.dumps(summary) if as_json else "\n".join(_lines(summary)))
+    text = json.dumps(summary)
+    click.echo(text if as_json else "\n".join(_lines(json.loads(text))))
 
 
 def _lines(summary: dict[str, Any], indent: str = "") -> list[str]:
