@@ -33,13 +33,7 @@ def consume(
     stop: threading.Event,
 ) -> None:
     """If `handle` raises, its batch comes again after a restart."""
-    settings = bus.client_settings | {
-        "group_id": group,
-        "enable_auto_commit": False,
-        "auto_offset_reset": "earliest",
-        "session_timeout_ms": 10_000,
-        "heartbeat_interval_ms": 1000,
-    }
+    settings = bus.consumer_settings(group)
     with bus.errors(), closing(KafkaConsumer(*topics, **settings)) as consumer:
         while not stop.is_set():
             batch = [

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from kafka import KafkaAdminClient, TopicPartition
-from kafka.admin import ConfigResource, ConfigResourceType, OffsetSpec
+from kafka.admin import ConfigResource, ConfigResourceType
 from kafka.errors import KafkaError, TopicAlreadyExistsError
 
+from beltline.bus.security import security_settings
 from beltline.errors import BeltlineError
-from beltline.schemas.plant import Services
 from beltline.schemas.records import MAX_STRIP_BYTES
+from beltline.schemas.services import Services
 
 MAX_MESSAGE_BYTES = MAX_STRIP_BYTES + 2**20
 MAX_DEAD_LETTER_BYTES = MAX_MESSAGE_BYTES + 2**20  # any message, and its reason
+SESSION_S = 10  # how long a group waits for a member that was killed
 RETENTION_MS = 30 * 86_400_000
 SEGMENT_BYTES = 64 * 2**20  # retention drops whole segments
 
@@ -58,9 +60,27 @@ class Bus:
         return self._named("sinks")
 
     @property
+    def replays(self) -> str:
+        return self._named("replays")
+
+    @property
+    def servers(self) -> list[str]:
+        return [server.strip() for server in self.address.split(",")]
+
+    @property
     def client_settings(self) -> dict[str, Any]:
         """For kafka-python."""
-        return {"bootstrap_servers": self.address.split(","), "reconnect_backoff_max_ms": 2000}
+        connection = {"bootstrap_servers": self.servers, "reconnect_backoff_max_ms": 2000}
+        return connection | security_settings(self.services.kafka_security)
+
+    def consumer_settings(self, group: str) -> dict[str, Any]:
+        return self.client_settings | {
+            "group_id": group,
+            "enable_auto_commit": False,
+            "auto_offset_reset": "earliest",
+            "session_timeout_ms": SESSION_S * 1000,
+            "heartbeat_interval_ms": 1000,
+        }
 
     @contextmanager
     def errors(self) -> Iterator[None]:
@@ -99,22 +119,11 @@ def create_topics(bus: Bus) -> None:
             with suppress(TopicAlreadyExistsError):  # another role got there first
                 admin.create_topics({topic: options | {"configs": texts}})
         admin.wait_for_topics(list(topics))
-        each = int(bus.services.strips_disk_gb * 1e9) // len(_partitions(admin, bus.strips))
+        each = int(bus.services.strips_disk_gb * 1e9) // len(partitions_of(admin, bus.strips))
         limit = ConfigResource(ConfigResourceType.TOPIC, bus.strips, {"retention.bytes": str(each)})
         admin.alter_configs([limit])
 
 
-def backlog(admin: KafkaAdminClient, group: str, topic: str) -> int:
-    """How many messages of a topic wait for a group."""
-    partitions = _partitions(admin, topic)
-    done = admin.list_group_offsets({group: partitions})[group]
-    first, end = (
-        admin.list_partition_offsets(dict.fromkeys(partitions, which))
-        for which in (OffsetSpec.EARLIEST, OffsetSpec.LATEST)
-    )
-    return sum(end[p].offset - max(first[p].offset, done[p].offset) for p in partitions)
-
-
-def _partitions(admin: KafkaAdminClient, topic: str) -> list[TopicPartition]:
+def partitions_of(admin: KafkaAdminClient, topic: str) -> list[TopicPartition]:
     (described,) = admin.describe_topics([topic])
     return [TopicPartition(topic, number) for number in range(len(described["partitions"]))]

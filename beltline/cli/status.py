@@ -32,5 +32,10 @@ def command(plant_path: Path, as_json: bool) -> None:
             f"({line['missing_rows']} rows), "
             f"{line['runs_cut_off']} runs cut off, {line['dead_letters']} dead letters"
         )
-    for letter in found["latest_dead_letters"]:
-        click.echo(f"Dead letter, {local(letter['time'])}, {letter['source']}: {letter['reason']}")
+    if found["outage_survived_min"] is not None:
+        minutes = found["outage_survived_min"]
+        click.echo(f"At this rate Kafka holds the strips of a {minutes:,.0f} minute outage.")
+    if found["dead_letters"]:
+        click.echo(f"{found['dead_letters']} dead letters in all: see `beltline letters list`.")
+    if found["disk_warning"]:
+        click.echo(found["disk_warning"])

@@ -1,7 +1,6 @@
 """A whole plant on one machine."""
 
 import json
-import logging
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beltline.bus.topics import Bus, create_topics
+from beltline.errors import BeltlineError
+from beltline.infra.disk import FULL_BYTES, affordable_gb, disk_warning
 from beltline.infra.kafka import local_kafka
 from beltline.infra.postgres import local_postgres
 from beltline.infra.service import claimed
@@ -18,8 +19,6 @@ from beltline.models.serving import load_line_model
 from beltline.schemas.plant import Plant, read_plant
 from beltline.store.database import connect
 from beltline.store.plant import prepare
-
-log = logging.getLogger(__name__)
 
 LOCAL = {"kafka": local_kafka, "database": local_postgres}
 
@@ -36,6 +35,8 @@ def running_plant(path: Path) -> Iterator[Running]:
     plant = read_plant(path)
     for name, line in plant.lines.items():
         load_line_model(name, line)
+    if warning := disk_warning(plant, FULL_BYTES):
+        raise BeltlineError(warning)
     with claimed("this plant", plant.data), local_services(path) as plant, Supervisor() as roles:
         create_topics(Bus.of(plant.services))
         with connect(plant.services.database) as connection:
@@ -53,11 +54,14 @@ def local_services(path: Path) -> Iterator[Plant]:
     with ExitStack() as stack:
         with ThreadPoolExecutor() as starter:
             services = [LOCAL[name](plant.data / name) for name in missing]
-            addresses = dict(zip(missing, starter.map(stack.enter_context, services), strict=True))
+            started = zip(missing, starter.map(stack.enter_context, services), strict=True)
+            local: dict[str, object] = dict(started)
+        if "kafka" in missing:
+            local["strips_disk_gb"] = affordable_gb(plant)
         draft = plant.running.with_suffix(".tmp")
-        draft.write_text(json.dumps(addresses))
+        draft.write_text(json.dumps(local))
         stack.callback(draft.replace(plant.running).unlink, missing_ok=True)
-        yield plant.served_by(addresses)
+        yield plant.served_by(local)
 
 
 def _roles(plant: Plant) -> dict[str, list[str]]:

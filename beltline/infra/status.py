@@ -2,24 +2,26 @@
 
 from typing import Any
 
-from beltline.bus.topics import Bus, backlog
+from beltline.bus import progress
+from beltline.bus.topics import Bus
+from beltline.infra.disk import disk_warning
 from beltline.schemas.plant import Plant
 from beltline.store.database import connect, sql
 
 
 def lag(plant: Plant) -> dict[str, int]:
     """The messages that wait in each topic."""
-    bus = Bus.of(plant.services)
-    with bus.admin() as admin:
-        return {
-            "strips": backlog(admin, bus.workers, bus.strips),
-            "spectra": backlog(admin, bus.workers, bus.spectra),
-            "results": backlog(admin, bus.sinks, bus.results),
-        }
+    return progress.lag(Bus.of(plant.services))
 
 
 def status(plant: Plant) -> dict[str, Any]:
     with connect(plant.services.database) as connection:
         lines = {row.pop("line"): row for row in connection.execute(sql("line_status"))}
-        letters = connection.execute(sql("latest_dead_letters")).fetchall()
-    return {"lag": lag(plant), "lines": lines, "latest_dead_letters": letters}
+        (letters,) = connection.execute("SELECT count(*) FROM dead_letters")
+    return {
+        "lag": lag(plant),
+        "outage_survived_min": progress.outage_survived_min(Bus.of(plant.services)),
+        "lines": lines,
+        "dead_letters": letters["count"],
+        "disk_warning": disk_warning(plant),
+    }

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import xxhash
 
+from beltline.bus.progress import backlog
 from beltline.bus.publisher import Publisher
-from beltline.bus.topics import backlog
 from beltline.formats.capture import (
     Capture,
     IncompleteError,

@@ -6,7 +6,7 @@ from pathlib import Path
 import xxhash
 
 from beltline.bus.publisher import Publisher
-from beltline.formats.spectra import read_spectra
+from beltline.formats.spectra import read_raman
 from beltline.models.serving import AxisCheck
 from beltline.schemas.plant import Plant, Probe
 from beltline.schemas.records import Readings, Span
@@ -24,7 +24,7 @@ class RamanSender:
         return (path,)
 
     def send(self, path: Path) -> None:
-        spectra = read_spectra(path, self._probe.laser_nm)
+        spectra = read_raman(path, self._probe.laser_nm)
         self._check_axis(spectra.axis)
         run = xxhash.xxh3_128_hexdigest(spectra.axis.tobytes() + spectra.values.tobytes())
         at = min(datetime.fromtimestamp(path.stat().st_mtime, UTC), datetime.now(UTC))

@@ -65,7 +65,9 @@ class Watcher:
 
     def _look_at(self, listing: Stamps, stop: threading.Event) -> None:
         self._waiting = {name: each for name, each in self._waiting.items() if name in listing}
-        self._sent = {name: each for name, each in self._sent.items() if name in listing}
+        if listing and len(self._sent) > 2 * len(listing) + BATCH:  # forget what was cleared away
+            self._sent = {name: each for name, each in self._sent.items() if name in listing}
+            self._journal.write_text(json.dumps(self._sent))
         new = [name for name in listing if self._sender.wants(name) and self._is_new(name, listing)]
         new.sort(key=lambda name: (listing[name] or [0, 0])[1])
         done: dict[str, Stamps] = {}
@@ -76,7 +78,8 @@ class Watcher:
                 self._sender.publisher.flush()
                 with self._journal.open("a") as journal:
                     journal.write("\n" + json.dumps(done))
-                self._sent, done = self._sent | done, {}
+                self._sent |= done
+                done = {}
 
     def _is_new(self, name: str, listing: Stamps) -> bool:
         sent = self._sent.get(name)

@@ -5,15 +5,16 @@ import json
 import statistics
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, StringConstraints, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from beltline.errors import InputError
 from beltline.schemas.planner import Planner
 from beltline.schemas.quality import USUAL_SHIFTS, Alerts, Shifts, Specification
+from beltline.schemas.services import Page, Retention, Services
 from beltline.schemas.settings import Name, PlantPath, Positive, Settings
 
 ASSUMED_KG_M2 = 1.0  # about a millimetre of plastic
@@ -65,25 +66,6 @@ class Line(Settings):
         return [self.target] if isinstance(self.target, str) else self.target
 
 
-class Services(Settings):
-    """Without an address, `beltline up` starts the service on this machine."""
-
-    kafka: str | None = None
-    database: str | None = None
-    topic_prefix: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9._-]{1,100}$")] = "beltline"
-    partitions: Annotated[int, Field(ge=1, le=1000)] = 8
-    strips_disk_gb: Annotated[float, Field(ge=2)] = 20
-    workers: Annotated[int, Field(ge=1, le=256)] = 1
-
-
-class Page(Settings):
-    port: Annotated[int, Field(ge=1, le=65535)] = 8050
-
-    @property
-    def url(self) -> str:
-        return f"http://127.0.0.1:{self.port}/"
-
-
 class Plant(Settings):
     format: Literal[1] = 1
     name: Name = "Plant"
@@ -92,6 +74,7 @@ class Plant(Settings):
     data: PlantPath = Field(default=Path("data"), validate_default=True)
     services: Services = Services()
     page: Page = Page()
+    retention: Retention = Retention()
     shifts: Shifts = USUAL_SHIFTS
     alerts: Alerts = Alerts()
     lines: Annotated[dict[Name, Line], Field(min_length=1)]
@@ -116,9 +99,10 @@ class Plant(Settings):
         """Where `beltline up` lists the services that it started."""
         return self.data / "running.json"
 
-    def served_by(self, local: dict[str, str]) -> Self:
-        """Addresses in the plant file come first."""
-        services = Services(**local | self.services.model_dump(exclude_none=True))
+    def served_by(self, local: dict[str, Any]) -> Self:
+        """What the plant file sets comes first."""
+        given = self.services.model_dump(exclude_unset=True, exclude_none=True)
+        services = Services(**local | given)
         return self.model_copy(update={"services": services})
 
     def line(self, name: str) -> Line:

@@ -5,7 +5,7 @@ from typing import Any
 import faust
 from faust.transport.drivers import aiokafka
 
-from beltline.bus.topics import MAX_DEAD_LETTER_BYTES, Bus
+from beltline.bus.topics import MAX_DEAD_LETTER_BYTES, SESSION_S, Bus
 
 
 class Consumer(aiokafka.Consumer):
@@ -18,7 +18,8 @@ class Consumer(aiokafka.Consumer):
 def make_app(bus: Bus) -> faust.App:
     app = faust.App(
         bus.workers,
-        broker=[f"kafka://{server.strip()}" for server in bus.address.split(",")],
+        broker=[f"kafka://{server}" for server in bus.servers],
+        broker_credentials=_credentials(bus.client_settings),
         store="memory://",
         web_enabled=False,
         key_serializer="raw",
@@ -31,7 +32,7 @@ def make_app(bus: Bus) -> faust.App:
         stream_recovery_delay=0,
         consumer_auto_offset_reset="earliest",
         consumer_max_fetch_size=4 * 2**20,
-        broker_session_timeout=10,
+        broker_session_timeout=SESSION_S,
         broker_heartbeat_interval=1,
         producer_acks=-1,
         producer_request_timeout=60,
@@ -40,3 +41,15 @@ def make_app(bus: Bus) -> faust.App:
     )
     app.transport.Consumer = Consumer  # type: ignore[misc]
     return app
+
+
+def _credentials(settings: dict[str, Any]) -> faust.SASLCredentials | faust.SSLCredentials | None:
+    context = settings.get("ssl_context")
+    if "sasl_mechanism" not in settings:
+        return faust.SSLCredentials(context) if context else None
+    return faust.SASLCredentials(
+        username=settings["sasl_plain_username"],
+        password=settings["sasl_plain_password"],
+        mechanism=settings["sasl_mechanism"],
+        ssl_context=context,  # given to the app instead, it would be ignored
+    )

@@ -1,1 +1,1 @@
-SELECT time, line, source, reason FROM dead_letters ORDER BY time DESC LIMIT 10
+SELECT time, line, source, reason FROM dead_letters ORDER BY time DESC LIMIT %s
