@@ -119,20 +119,24 @@ def _find_load(capture: Capture, calibration: Calibration) -> Mask | None:
 
 def _choose_pixels(image: Integers, load: Mask | None, most: int, rng: np.random.Generator) -> Mask:
     """Random tiles until each class has its share of `most`, and the neighbours of their labels."""
-    totals = np.bincount(image.ravel())
-    wanted = np.full(len(totals), most // np.count_nonzero(totals[1:]))
+    labelled, totals = image > 0, np.bincount(image.ravel())
+    useful: Mask = ndimage.maximum_filter(labelled, 2 * MARGIN_PX + 1)
+    if load is not None:
+        # If most of a class was labelled on what looked like belt, then that was no belt.
+        on_load = np.bincount(image[load], minlength=len(totals))
+        if (on_load >= totals / 2)[1:].all():
+            useful &= load | labelled
+    wanted = np.full(len(totals) - 1, most / np.count_nonzero(totals[1:]))
     chosen = np.zeros(image.shape, bool)
     corners = np.mgrid[: len(image) : TILE_PX, : image.shape[1] : TILE_PX].reshape(2, -1).T
     for top, left in rng.permutation(corners):
         tile = np.s_[top : top + TILE_PX, left : left + TILE_PX]
-        counts = np.bincount(image[tile].ravel(), minlength=len(totals))
-        if ((counts > 0) & (wanted > 0))[1:].any():
-            chosen[tile], wanted = image[tile] > 0, wanted - counts
-    near: Mask = ndimage.maximum_filter(chosen, 2 * MARGIN_PX + 1)
-    # If a whole class was labelled on what looked like belt, then that was no belt.
-    if load is None or (np.bincount(image[load], minlength=len(totals)) < totals / 2)[1:].any():
-        return near
-    return near & (load | (image > 0))
+        counts = np.bincount(image[tile].ravel(), minlength=len(totals))[1:]
+        if ((counts > 0) & (wanted > 0)).any():
+            chosen[tile] = labelled[tile]
+            wanted -= counts / counts.sum() * useful[tile].sum()
+    useful &= ndimage.maximum_filter(chosen, 2 * MARGIN_PX + 1)
+    return useful
 
 
 def _read_pixels(capture: Capture, calibration: Calibration, mask: Mask) -> Pixels:

@@ -26,7 +26,7 @@ def load_model(path: Path | str) -> Classifier:
         )
     try:
         model = _classifier(header, arrays)
-        intact = model.digest == header["digest"] and model.reach_px >= 0
+        intact = model.digest == header["digest"] and model.scorer  # which checks its weights
     except (LookupError, TypeError, ValueError) as error:
         raise damaged(Path(path)) from error
     if not intact:

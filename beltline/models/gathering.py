@@ -20,6 +20,7 @@ from beltline.spectra.resampling import resample
 Ranges = Sequence[tuple[float, float]]
 
 MOST_CLASSES = 100
+SLIVER_PX = 40
 
 log = logging.getLogger(__name__)
 
@@ -66,9 +67,13 @@ def examples_from_pixels(
         usable = pixels.reflectance.min(axis=0) != UNUSABLE
         owner = np.where(usable, regions[pixels.mask] - 1, -1)
         means, sizes = mean_spectra(pixels.reflectance, owner, len(labels))
-        present = np.flatnonzero(sizes)
-        row = np.where(owner >= 0, np.searchsorted(present, owner) + len(names), -1)
-        scenes.append(Scene(pixels, row))
+        # A sliver of an object that lies mostly outside the mask says little about it.
+        present = np.flatnonzero(
+            sizes >= np.minimum(np.bincount(regions.ravel())[1:] / 2, SLIVER_PX)
+        )
+        rows = np.full(len(labels) + 1, -1)  # the last entry keeps -1 as it is
+        rows[present] = len(names) + np.arange(len(present))
+        scenes.append(Scene(pixels, rows[owner]))
         spectra.append(resample(means[present], pixels.wavelength_nm, bands))
         names += [classes[label - 1] for label in labels[present]]
     groups = np.arange(len(names))

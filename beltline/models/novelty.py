@@ -6,7 +6,7 @@ from beltline.models.examples import balanced_sample
 from beltline.spectra.arrays import Floats, Integers
 
 MOST_REMEMBERED = 1000
-USUAL_VARIATION = 0.2  # a direction that varies this much within a class counts half, squared
+USUAL_VARIATION = 0.2  # directions that vary by more than this within a class count for less
 MARGIN = 1.5
 
 

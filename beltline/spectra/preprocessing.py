@@ -29,6 +29,10 @@ class Bands:
                 f"A model needs at least {FEWEST_BANDS} bands, but {self.selected.sum()} of the "
                 f"{len(self.axis)} are left. Check the spectra and the wavelength ranges."
             )
+        if any(camera.stop - camera.start < FEWEST_BANDS for camera in self.cameras):
+            raise InputError(
+                f"The joins at {self.joins_nm} nm leave a camera fewer than {FEWEST_BANDS} bands."
+            )
 
     @cached_property
     def selected(self) -> Mask:

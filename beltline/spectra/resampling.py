@@ -29,6 +29,12 @@ def _matrix(packed_axis: bytes, bands: Bands) -> Floats:
     axis = np.frombuffer(packed_axis)
     if len(axis) < 2 or not (np.diff(axis) > 0).all():
         raise InputError("A spectrum needs two or more bands, in ascending order with no repeats.")
+    numbered = np.array_equal(bands.axis, np.arange(len(bands.axis)) + 1)
+    if numbered and not np.array_equal(axis, bands.axis):
+        raise ModelMismatchError(
+            f"The model was trained on {len(bands.axis)} bands without wavelengths, so it suits "
+            f"only the same bands. This sensor has {len(axis)}, from {axis[0]:g} to {axis[-1]:g}."
+        )
     matrix = np.zeros((len(axis), len(bands.axis)), np.float32)
     camera_of_band = np.searchsorted(sorted(bands.joins_nm), axis, side="right")
     for camera in bands.cameras:

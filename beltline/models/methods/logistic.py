@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from beltline.errors import ModelMismatchError
-from beltline.models.examples import Examples
+from beltline.models.examples import Examples, balanced_sample
 from beltline.models.methods import Weights
 from beltline.models.network import for_each_class, softmax
 from beltline.models.novelty import nearest_distance, remember
@@ -15,16 +15,18 @@ from beltline.spectra.preprocessing import Bands
 from beltline.spectra.raman import isolate_peaks
 
 UNKNOWN_BETWEEN = (0.5, 0.8)
+MOST_SPECTRA = 10_000
 
 
 def fit(examples: Examples, rng: np.random.Generator) -> Weights:
     from sklearn.linear_model import LogisticRegression
 
-    peaks = _peaks(examples.bands, examples.spectra)
+    rows = balanced_sample(examples.labels, MOST_SPECTRA, rng)
+    peaks, labels = _peaks(examples.bands, examples.spectra[rows]), examples.labels[rows]
     regression = LogisticRegression(C=0.1, max_iter=2000, class_weight="balanced")
-    regression.fit(peaks, examples.labels)
+    regression.fit(peaks, labels)
     slopes, biases = for_each_class(regression.coef_, regression.intercept_)
-    return {"slopes": slopes, "biases": biases, "remembered": remember(peaks, examples.labels, rng)}
+    return {"slopes": slopes, "biases": biases, "remembered": remember(peaks, labels, rng)}
 
 
 @dataclass(frozen=True)
