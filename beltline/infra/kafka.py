@@ -30,19 +30,28 @@ JVM_OPTIONS = [
 @contextmanager
 def local_kafka(folder: Path) -> Iterator[str]:
     """Run a broker that keeps its data in `folder`. Yields its bootstrap address."""
+    port, controller_port = free_ports(2)
+    with kafka_node(folder, port, controller_port, secrets.token_urlsafe(16)) as address:
+        yield address
+
+
+@contextmanager
+def kafka_node(
+    folder: Path, port: int, controller_port: int, cluster_id: str, overrides: str = ""
+) -> Iterator[str]:
+    """`cluster_id` is for a new folder. `overrides` are lines that follow our own settings."""
     with claimed("Kafka", folder) as folder:
         jars = cached(cache_folder() / f"kafka-{KAFKA_VERSION}", _fetch_kafka)
         jvm: list[str | Path] = [find_java(), *JVM_OPTIONS, "-cp", jars / "*"]
-        port, controller_port = free_ports(2)
         address = f"{LOOPBACK}:{port}"
         settings = folder / "kafka.properties"
         template = (TEMPLATES / settings.name).read_text()
         settings.write_text(
-            template.format(broker=address, controller=f"{LOOPBACK}:{controller_port}")
+            template.format(broker=address, controller=f"{LOOPBACK}:{controller_port}") + overrides
         )
         log.info("Starting Kafka %s on %s.", KAFKA_VERSION, address)
         if not (folder / "data" / "meta.properties").exists():
-            cluster = f"--cluster-id={secrets.token_urlsafe(16)}"
+            cluster = f"--cluster-id={cluster_id}"
             tool = [*jvm, "kafka.tools.StorageTool", "format", cluster, "--config", settings.name]
             run_step(f"prepare {folder} for Kafka", tool, cwd=folder)
         broker = [*jvm, "kafka.Kafka", settings.name]
