@@ -21,6 +21,10 @@ from beltline.store.results import store_results
 
 log = logging.getLogger(__name__)
 
+# A transaction costs about the same for one result as for twenty, so a sink that keeps up waits.
+SMALL_BATCH = 20
+GATHER_S = 0.25
+
 # The fault is in the row. Any other error ends the process, with its batch uncommitted.
 REJECTIONS = (psycopg.DataError, psycopg.IntegrityError, ProgramLimitExceeded)
 
@@ -29,7 +33,14 @@ def run(plant: Plant, stop: threading.Event) -> None:
     bus = Bus.of(plant.services)
     with connect(plant.services.database) as connection, Publisher(bus) as publisher:
         prepare(connection, plant)
-        consume(bus, bus.sinks, [bus.results, bus.dead_letters], Sink(connection, publisher), stop)
+        sink = Sink(connection, publisher)
+
+        def store(batch: list[Message]) -> None:
+            sink(batch)
+            if len(batch) < SMALL_BATCH:
+                stop.wait(GATHER_S)
+
+        consume(bus, bus.sinks, [bus.results, bus.dead_letters], store, stop)
 
 
 @dataclass(frozen=True)

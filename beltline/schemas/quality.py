@@ -1,34 +1,42 @@
 """The plant file's specifications, shifts and alerts."""
 
 from datetime import time
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, Field, HttpUrl
 
 from beltline.schemas.settings import Name, Positive, Settings
-
-Materials = Annotated[list[Name], Field(min_length=1)]
 
 
 class Limit(Settings):
     """The most that a group of contaminants may make up."""
 
     most_pct: Annotated[float, Field(gt=0, lt=100)]
-    materials: Materials | None = None  # by default, the one that the limit is named after
+    materials: list[Name] = Field(default=[])  # by default, the one that it is named after
 
 
 class Forbidden(Settings):
     """One such item fails a lot."""
 
     over_g: Annotated[float, Field(ge=0)] = 0
-    materials: Materials | None = None
+    materials: list[Name] = Field(default=[])
+
+
+G = TypeVar("G", Limit, Forbidden)
+
+
+def _named(groups: dict[str, G]) -> dict[str, G]:
+    return {
+        name: group.model_copy(update={"materials": group.materials or [name]})
+        for name, group in groups.items()
+    }
 
 
 class Specification(Settings):
     # Purity is never under 1% by design, so a fraction such as 0.94 is refused.
     least_purity_pct: Annotated[float, Field(gt=1, lt=100)]
-    limits: dict[Name, Limit] = Field(default={})
-    forbidden: dict[Name, Forbidden] = Field(default={})
+    limits: Annotated[dict[Name, Limit], AfterValidator(_named)] = Field(default={})
+    forbidden: Annotated[dict[Name, Forbidden], AfterValidator(_named)] = Field(default={})
 
 
 def _distinct(starts: dict[str, time]) -> dict[str, time]:
@@ -51,4 +59,4 @@ class Alerts(Settings):
     clear_after_s: Annotated[float, Field(ge=0)] = 120
     silent_s: Positive = 300
     lag_s: Positive = 60
-    unfamiliar_pct: Annotated[float, Field(gt=0, le=100)] = 25
+    unfamiliar_pct: Annotated[float, Field(gt=0, le=100)] = 10

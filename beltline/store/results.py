@@ -1,23 +1,30 @@
 """Results into the database, each counted once."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import fields
 from datetime import UTC, datetime
+from typing import Any
 
-import numpy as np
 from psycopg.sql import SQL, Identifier
 
 from beltline.pipeline.composition import composition
 from beltline.schemas.records import Piece, Result, Span
 from beltline.store.database import Connection, sql
+from beltline.store.sums import Sums, bucket_of
 
-BUCKET_S = 5
+PICTURES = 96  # for each line
 OBJECT_COLUMNS = ["time", "line", "run", *(field.name for field in fields(Piece))]
-
-
-def bucket_of(time: datetime) -> datetime:
-    return datetime.fromtimestamp(time.timestamp() // BUCKET_S * BUCKET_S, UTC)
+COMPOSITIONS = Sums(
+    "compositions",
+    labels=("line", "model", "material"),
+    sums=("objects", "area_mm2", "mass_g", "assumed_mass_g", "squares_mm4"),
+)
+BELT_TIME = Sums(
+    "belt_time",
+    labels=("line",),
+    sums=("measured_s", "stopped_s", "unmeasured_s", "results", "delay_s"),
+)
 
 
 def store_results(connection: Connection, results: Iterable[Result]) -> int:
@@ -38,6 +45,7 @@ def store_results(connection: Connection, results: Iterable[Result]) -> int:
         _copy_objects(connection, new)
         _add_compositions(connection, new)
         _add_belt_time(connection, [result.span for result in new])
+        _keep_pictures(connection, new)
     return len(new)
 
 
@@ -54,20 +62,47 @@ def _add_compositions(connection: Connection, results: list[Result]) -> None:
     pieces: dict[tuple[str, datetime, str], list[Piece]] = defaultdict(list)
     for result in results:
         pieces[result.span.line, bucket_of(result.span.started_at), result.model] += result.objects
-    rows = [
-        {"line": line, "bucket": bucket, "model": model, "material": material, **vars(amount)}
-        for line, bucket, model in sorted(pieces)
-        for material, amount in sorted(composition(pieces[line, bucket, model]).items())
-    ]
-    connection.cursor().executemany(sql("add_compositions"), rows)
+    rows = []
+    for (line, bucket, model), together in pieces.items():
+        squares: dict[str, float] = defaultdict(float)
+        for piece in together:
+            squares[piece.material] += (piece.area_mm2 or 0) ** 2
+        key = {"line": line, "bucket": bucket, "model": model}
+        for material, amount in composition(together).items():
+            rows.append(
+                key | vars(amount) | {"material": material, "squares_mm4": squares[material]}
+            )
+    COMPOSITIONS.add(connection, rows)
 
 
 def _add_belt_time(connection: Connection, spans: list[Span]) -> None:
-    seconds: dict[tuple[str, datetime], np.ndarray] = defaultdict(lambda: np.zeros(3))
+    now = datetime.now(UTC)
+    sums: dict[tuple[str, datetime], Any] = defaultdict(Counter)
     for span in spans:
-        if rows := span.end_row - span.first_row:
-            idle = span.stopped_rows, span.unmeasured_rows
-            row_s = (span.ended_at - span.started_at).total_seconds() / rows
-            seconds[span.line, bucket_of(span.started_at)] += np.r_[rows - sum(idle), idle] * row_s
-    sums = [(*key, *seconds[key].tolist()) for key in sorted(seconds)]
-    connection.cursor().executemany(sql("add_belt_time"), sums)
+        rows = span.end_row - span.first_row
+        row_s = (span.ended_at - span.started_at).total_seconds() / max(rows, 1)
+        sums[span.line, bucket_of(span.started_at)].update(
+            measured_s=(rows - span.stopped_rows - span.unmeasured_rows) * row_s,
+            stopped_s=span.stopped_rows * row_s,
+            unmeasured_s=span.unmeasured_rows * row_s,
+            results=1,
+            delay_s=(now - span.ended_at).total_seconds(),
+        )
+    BELT_TIME.add(connection, [{"line": line, "bucket": at, **sums[line, at]} for line, at in sums])
+    connection.cursor().executemany(sql("note_arrival"), sorted(sums))
+
+
+def _keep_pictures(connection: Connection, results: list[Result]) -> None:
+    """A stopped belt leaves the picture as it was."""
+    slots = {
+        (result.span.line, result.span.sequence % PICTURES): result
+        for result in results
+        if result.columns and result.span.stopped_rows < result.span.end_row - result.span.first_row
+    }
+    rows = []
+    for slot, result in sorted(slots.items()):
+        span, materials = result.span, [piece.material for piece in result.objects]
+        place = span.run, span.first_row, span.end_row
+        duration_s = (span.ended_at - span.started_at).total_seconds()
+        rows.append((*slot, *place, duration_s, result.columns, materials, result.picture))
+    connection.cursor().executemany(sql("set_picture"), rows)

@@ -1,2 +1,3 @@
-INSERT INTO lines (line, targets, basis) VALUES (%s, %s, %s)
-ON CONFLICT (line) DO UPDATE SET targets = excluded.targets, basis = excluded.basis
+INSERT INTO lines (line, targets, basis, specification) VALUES (%s, %s, %s, %s)
+ON CONFLICT (line) DO UPDATE SET
+    targets = excluded.targets, basis = excluded.basis, specification = excluded.specification

@@ -1,0 +1,77 @@
+-- The alerts role keeps a row for each lot that has ended. Shares are from 0 to 1.
+CREATE TABLE verdicts (
+    lot bigint PRIMARY KEY REFERENCES lots ON DELETE CASCADE,
+    line text NOT NULL,
+    since timestamptz NOT NULL,  -- at the sensor
+    until timestamptz NOT NULL,
+    judged_at timestamptz NOT NULL,
+    verdict text NOT NULL,
+    reason text NOT NULL,
+    purity double precision,
+    low double precision,
+    high double precision,
+    raw double precision,
+    measured double precision,  -- of its time; NULL for a probe, which takes samples
+    sensor_kg double precision  -- before any scale
+);
+CREATE INDEX ON verdicts (line, until);
+CREATE INDEX ON lots (line, ended_at) WHERE weighed_kg IS NOT NULL;
+CREATE INDEX ON lots (started_at);
+
+CREATE FUNCTION forget_verdict() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM verdicts WHERE lot = new.id;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER forget_verdict AFTER UPDATE ON lots FOR EACH ROW
+WHEN ((old.started_at, old.ended_at) IS DISTINCT FROM (new.started_at, new.ended_at))
+EXECUTE FUNCTION forget_verdict();
+
+-- What the scale says a kilogram of the camera's is, from the last ten weighed lots seen whole.
+CREATE VIEW mass_factors AS
+SELECT line, coalesce(factor, 1) AS factor, factor IS NOT NULL AS calibrated
+FROM lines, LATERAL (
+    SELECT sum(weighed_kg * measured) / sum(sensor_kg) AS factor
+    FROM (
+        SELECT weighed_kg, measured, sensor_kg FROM lots JOIN verdicts ON lot = id
+        WHERE lots.line = lines.line AND weighed_kg IS NOT NULL AND measured >= 0.95 AND sensor_kg > 0
+        ORDER BY ended_at DESC LIMIT 10
+    ) AS weighed
+) AS scale;
+
+CREATE VIEW judged_lots AS
+SELECT
+    lots.*, reason, purity, low, high, raw, measured, sensor_kg,
+    coalesce(verdict, CASE WHEN ended_at IS NULL THEN 'on the belt' ELSE 'waiting' END) AS verdict
+FROM lots LEFT JOIN verdicts ON lot = id;
+
+-- A certificate outlives its lot, and is never changed. `document` has a format version.
+CREATE TABLE certificates (
+    line text,
+    kind text,
+    name text,
+    revision integer,
+    issued_at timestamptz NOT NULL DEFAULT now(),
+    why text CHECK ((why IS NULL) = (revision = 1)),
+    document json NOT NULL,
+    PRIMARY KEY (line, kind, name, revision)
+);
+
+CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE 'An issued certificate is corrected only by a new revision.';
+END $$;
+CREATE TRIGGER frozen BEFORE UPDATE OR DELETE OR TRUNCATE ON certificates
+EXECUTE FUNCTION refuse_change();
+
+CREATE TABLE alerts (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    kind text NOT NULL,
+    subject text NOT NULL,  -- a line, a topic or the planner
+    message text NOT NULL,
+    raised_at timestamptz NOT NULL DEFAULT now(),
+    cleared_at timestamptz,
+    sent text CHECK (sent IN ('raised', 'cleared'))  -- the last that the webhook was told
+);
+CREATE UNIQUE INDEX ON alerts (kind, subject) WHERE cleared_at IS NULL;
+CREATE INDEX ON alerts (id) WHERE sent IS DISTINCT FROM 'cleared';
