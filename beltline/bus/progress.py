@@ -20,8 +20,8 @@ def backlog(admin: KafkaAdminClient, group: str, topic: str) -> int:
     return sum(end[each] - max(first[each], done[each].offset) for each in partitions)
 
 
-def lag(bus: Bus) -> dict[str, int]:
-    with bus.admin() as admin:
+def lag(bus: Bus, **timeouts_ms: int) -> dict[str, int]:
+    with bus.admin(**timeouts_ms) as admin:
         return {
             "strips": backlog(admin, bus.workers, bus.strips),
             "spectra": backlog(admin, bus.workers, bus.spectra),

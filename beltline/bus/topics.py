@@ -91,9 +91,9 @@ class Bus:
             raise BeltlineError(f"Kafka at {self.address} failed: {error!r}") from error
 
     @contextmanager
-    def admin(self) -> Iterator[KafkaAdminClient]:
+    def admin(self, **options: Any) -> Iterator[KafkaAdminClient]:
         check_certificate(self.services.kafka_security, *self.servers)
-        with self.errors(), KafkaAdminClient(**self.client_settings) as client:
+        with self.errors(), KafkaAdminClient(**self.client_settings, **options) as client:
             yield client
 
 

@@ -33,6 +33,7 @@ class Running:
 def running_plant(path: Path) -> Iterator[Running]:
     """Every role, and the services that the plant file names no address for."""
     plant = read_plant(path)
+    plant.page.password()  # so that a missing one is refused at once
     for name, line in plant.lines.items():
         load_line_model(name, line)
     if warning := disk_warning(plant, FULL_BYTES):
@@ -66,7 +67,7 @@ def local_services(path: Path) -> Iterator[Plant]:
 
 def _roles(plant: Plant) -> dict[str, list[str]]:
     """From the database upstream, since they are stopped in the opposite order."""
-    roles = {"page": ["page"], "alerts": ["alerts"], "sink": ["sink"]}
+    roles = {"page": ["page"], "alerts": ["alerts"], "retention": ["retention"], "sink": ["sink"]}
     roles |= {f"worker {n + 1}": ["worker"] for n in range(plant.services.workers)}
     if plant.planner:
         roles["planner"] = ["planner"]

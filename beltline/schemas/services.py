@@ -1,14 +1,16 @@
 """The plant file's tables for plant IT. Passwords come from the environment."""
 
 import os
+from ipaddress import ip_address
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
 from beltline.errors import InputError
-from beltline.schemas.settings import PlantPath, Positive, Settings
+from beltline.schemas.settings import PlantPath, Settings
 
 LOOPBACK = "127.0.0.1"
+PAGE_PASSWORD = "BELTLINE_PAGE_PASSWORD"
 
 
 class KafkaSecurity(Settings):
@@ -35,14 +37,31 @@ class Services(Settings):
 class Page(Settings):
     host: str = LOOPBACK  # any other needs a login
     port: Annotated[int, Field(ge=1, le=65535)] = 8050
+    user: Annotated[str, StringConstraints(pattern=r"^[^:]+$")] = "beltline"
+    certificate_file: PlantPath | None = None  # turns HTTPS on
+    key_file: PlantPath | None = None
 
     @property
     def url(self) -> str:
-        return f"http://{self.host}:{self.port}/"
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{'https' if self.certificate_file else 'http'}://{host}:{self.port}/"
+
+    def password(self) -> str | None:
+        """None only on loopback."""
+        if is_loopback(self.host):
+            return os.environ.get(PAGE_PASSWORD) or None
+        return secret(PAGE_PASSWORD, f"With page.host = {self.host!r}, the page needs a password.")
 
 
 class Retention(Settings):
-    objects_days: Positive | None = None  # without it, object rows are kept for good
+    objects_days: Annotated[float, Field(gt=0, le=36_500)] | None = None  # else kept for good
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def secret(variable: str, purpose: str) -> str:

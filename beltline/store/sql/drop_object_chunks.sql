@@ -1,0 +1,1 @@
+SELECT drop_chunks('objects', older_than => now() - %(keep)s)
