@@ -1,5 +1,6 @@
 """Faust, set up so that it neither loses data nor listens on the network."""
 
+import logging
 from typing import Any
 
 import faust
@@ -9,7 +10,7 @@ from beltline.bus.topics import MAX_DEAD_LETTER_BYTES, SESSION_S, Bus
 
 
 class Consumer(aiokafka.Consumer):
-    logger = aiokafka.Consumer.logger
+    logger = logging.getLogger("faust.consumer")
 
     def on_buffer_full(self, tp: Any) -> None:
         """Faust would pause the partition and sleep for a second. A full queue blocks anyway."""
