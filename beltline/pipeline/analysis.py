@@ -9,6 +9,7 @@ from beltline.formats.capture import Capture
 from beltline.models.classifier import Classifier
 from beltline.pipeline.captures import cut_capture, survey_belt
 from beltline.pipeline.cutter import Cutter, Cutting
+from beltline.pipeline.melt_flow import Grader
 from beltline.pipeline.strips import Reading, read_strip
 from beltline.schemas.records import Strip
 
@@ -24,6 +25,7 @@ class Analysis:
     cutting: Cutting
     given_kg_m2: dict[str, float]
     split: bool = True
+    grader: Grader | None = None
 
     def __iter__(self) -> Iterator[tuple[Strip, Reading]]:
         capture, belt = self.capture, None
@@ -39,4 +41,5 @@ class Analysis:
         references = capture.dark, capture.white
         cutter = Cutter("", "", self.cutting, references, capture.wavelength_nm, belt)
         for strip in cut_capture(capture, cutter, self.cutting, NO_TIME):
-            yield strip, read_strip(strip, self.model, self.given_kg_m2, self.split)
+            reading = read_strip(strip, self.model, self.given_kg_m2, self.split)
+            yield strip, self.grader(strip, reading) if self.grader else reading

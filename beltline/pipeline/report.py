@@ -9,10 +9,12 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from tqdm import tqdm
 
+from beltline.formats.capture import Capture
 from beltline.formats.colours import colours
 from beltline.formats.labels import classification_image
 from beltline.formats.page import write_page
 from beltline.formats.sheets import write_csv
+from beltline.models.properties.representations import median_spectra
 from beltline.pipeline.analysis import Analysis
 from beltline.pipeline.composition import Amount, composition
 from beltline.pipeline.strips import Reading
@@ -22,17 +24,19 @@ from beltline.spectra.calibration import Calibration
 from beltline.spectra.pixels import REFLECTANCE_SCALE
 from beltline.spectra.runs import paint_runs
 
+GRADING = ["melt_flow", "melt_flow_low", "melt_flow_high", "grade", "finish"]
 PICTURED_ROWS = 1600
 BELT_RGB = (0.08, 0.09, 0.11)
 
 
-def write_analysis(analysis: Analysis, out: Path) -> pd.DataFrame:
+def write_analysis(analysis: Analysis, out: Path, with_spectra: bool = False) -> pd.DataFrame:
     """Returns the composition."""
     capture, classes = analysis.capture, analysis.model.classes
     out.mkdir(parents=True, exist_ok=True)
     class_map = classification_image(out / "pixels.hdr", capture.lines, capture.samples, classes)
     pictures = Pictures(min(capture.lines, PICTURED_ROWS), capture.samples, classes)
     pieces: list[Piece] = []
+    medians = [np.empty((0, len(capture.wavelength_nm)), np.float32)]
     votes, stopped, unmeasured = np.zeros(len(classes)), 0, 0
     with tqdm(total=capture.lines, unit=" lines", delay=2, leave=False) as progress:
         for strip, reading in analysis:
@@ -40,6 +44,9 @@ def write_analysis(analysis: Analysis, out: Path) -> pd.DataFrame:
             class_map[strip.rows[rows], columns] = reading.best_guess + 1
             pictures.draw(strip, reading, strip.rows[rows], columns)
             pieces += reading.result.objects
+            if with_spectra:
+                found = np.arange(len(reading.result.objects))
+                medians.append(median_spectra(strip.reflectance, reading.owner, found).astype("f4"))
             votes += np.bincount(reading.best_guess, minlength=len(classes))
             stopped += strip.span.stopped_rows
             unmeasured += strip.span.unmeasured_rows
@@ -47,7 +54,10 @@ def write_analysis(analysis: Analysis, out: Path) -> pd.DataFrame:
     class_map.flush()
 
     shares = _shares(composition(pieces), dict(zip(classes, votes, strict=True)))
-    write_csv(out / "objects.csv", whole_objects(pieces))
+    objects = whole_objects(pieces)
+    write_csv(out / "objects.csv", objects if analysis.grader else objects.drop(columns=GRADING))
+    if with_spectra:
+        write_csv(out / "spectra.csv", _training_table(capture, pieces, np.vstack(medians)))
     write_csv(out / "composition.csv", shares.round(6))
     write_page(
         out / "report.html",
@@ -74,8 +84,18 @@ def whole_objects(pieces: list[Piece]) -> pd.DataFrame:
     by_id = parts.sort_values("area_px", ascending=False, kind="stable").groupby("id")
     whole = by_id[[*centre, *amounts]].sum()
     whole[centre] = whole[centre].div(whole.area_px, axis=0)
-    verdicts = by_id.first().drop(columns=[*whole, "counted"])
+    verdicts = by_id.first(skipna=False).drop(columns=[*whole, "counted"])
     return whole.round(3).join(verdicts.round(4)).reset_index()
+
+
+def _training_table(capture: Capture, pieces: list[Piece], medians: Array) -> pd.DataFrame:
+    """Each object's median spectrum. One that was cut gives its largest part's."""
+    names = ["id", "material", "area_px"]
+    parts = pd.DataFrame(map(vars, pieces), columns=names)
+    parts.insert(0, "sample", f"{capture.path.resolve().stem}-" + parts.id.astype(str))
+    parts = parts.join(pd.DataFrame(medians, columns=capture.wavelength_nm.round(4)))
+    largest = parts.sort_values("area_px", ascending=False, kind="stable").drop_duplicates("id")
+    return largest.sort_values("id")
 
 
 def _shares(amounts: dict[str, Amount], votes: dict[str, float]) -> pd.DataFrame:

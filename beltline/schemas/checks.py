@@ -3,7 +3,16 @@
 import numpy as np
 
 from beltline.errors import InputError
-from beltline.schemas.records import MAX_COLUMNS, PICTURE_RUN_BYTES, Readings, Result, Span, Strip
+from beltline.schemas.melt_flow import MOST_THRESHOLDS
+from beltline.schemas.records import (
+    MAX_COLUMNS,
+    MAX_HELD_OUT,
+    PICTURE_RUN_BYTES,
+    Readings,
+    Result,
+    Span,
+    Strip,
+)
 
 MAX_MASK_ROWS = 4096
 MAX_SPAN_S = 86_400
@@ -47,6 +56,23 @@ def check_result(result: Result) -> Result:
     _require(
         result.span, {"its picture is cut short": len(result.picture) % PICTURE_RUN_BYTES == 0}
     )
+    if grading := result.grading:
+        graded = [piece for piece in result.objects if piece.melt_flow is not None]
+        rates = np.array(
+            [*grading.thresholds, *grading.measured, *grading.estimated]
+            + [piece.melt_flow for piece in graded]
+        )
+        _require(
+            result.span,
+            {
+                "a melt flow rate is impossible": np.all((rates > 1e-9) & (rates < 1e9)),
+                "its thresholds do not ascend": 0 < len(grading.thresholds) <= MOST_THRESHOLDS
+                and _ascends(np.array(grading.thresholds)),
+                "its held-out samples are unusable": len(set(grading.measured)) > 1
+                and 2 < grading.samples <= len(grading.measured) == len(grading.estimated)
+                and len(grading.measured) <= MAX_HELD_OUT,
+            },
+        )
     return result
 
 

@@ -12,6 +12,7 @@ from pydantic import Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from beltline.errors import InputError
+from beltline.schemas.melt_flow import MeltFlow
 from beltline.schemas.planner import Planner
 from beltline.schemas.quality import USUAL_SHIFTS, Alerts, Shifts, Specification
 from beltline.schemas.services import Page, Retention, Services
@@ -46,6 +47,7 @@ class Line(Settings):
     scanner: Scanner | None = None
     raman: Probe | None = None
     mass_per_area_kg_m2: dict[Name, Positive] = Field(default_factory=dict)
+    melt_flow: MeltFlow | None = None
     specification: Specification | None = None
     to_baler_s: Annotated[float, Field(ge=0)] = 0  # from the sensor
 
@@ -53,6 +55,8 @@ class Line(Settings):
     def _one_sensor(self) -> Self:
         if (self.scanner is None) == (self.raman is None):
             raise ValueError("needs either a `scanner` table or a `raman` table")
+        if self.melt_flow and self.raman:
+            raise ValueError("`melt_flow` is estimated from a camera, so it needs a `scanner`")
         return self
 
     @property

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 UNKNOWN = "unknown"
 MAX_STRIP_BYTES = 16 * 2**20
 MAX_COLUMNS = 8192
+MAX_HELD_OUT = 400
 PICTURE_COLUMNS = 200
 PICTURE_RUN_BYTES = 16
 
@@ -74,6 +75,26 @@ class Piece:
     mass_g: float | None = None
     mass_assumed: bool = False
     unusable_px: int | None = None
+    melt_flow: float | None = None
+    melt_flow_low: float | None = None
+    melt_flow_high: float | None = None
+    grade: str | None = None
+    finish: str | None = None
+
+
+@dataclass(frozen=True)
+class Grading:
+    """How melt flow was graded, and what its model made of samples that it had not seen."""
+
+    model: str
+    thresholds: tuple[float, ...]
+    samples: int
+    measured: tuple[float, ...]
+    estimated: tuple[float, ...]
+
+    @property
+    def key(self) -> str:
+        return " ".join([self.model, *map(str, self.thresholds)])
 
 
 @dataclass(frozen=True)
@@ -83,6 +104,7 @@ class Result:
     objects: list[Piece]
     columns: int = 0
     picture: bytes = b""
+    grading: Grading | None = None
 
 
 def picture_step(columns: int) -> int:

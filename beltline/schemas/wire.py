@@ -17,7 +17,7 @@ from fastavro.schema import fingerprint, to_parsing_canonical_form
 
 from beltline.errors import InputError
 from beltline.schemas.checks import check_readings, check_result, check_strip
-from beltline.schemas.records import Piece, Readings, Result, Span, Strip
+from beltline.schemas.records import Grading, Piece, Readings, Result, Span, Strip
 
 FOLDER = Path(__file__).with_name("avro")
 MARKER = b"\xc3\x01"
@@ -40,6 +40,7 @@ def encode(record: Strip | Readings | Result) -> bytes:
     fields |= {name: np.asarray(fields[name], to).tobytes() for name, to in versions.dtypes.items()}
     if isinstance(record, Result):
         fields["objects"] = [vars(piece) for piece in record.objects]
+        fields["grading"] = record.grading and vars(record.grading)
     header, schema = versions.newest
     message = io.BytesIO()
     message.write(header)
@@ -63,6 +64,9 @@ def decode_readings(message: bytes | None) -> Readings:
 def decode_result(message: bytes | None) -> Result:
     fields = _decode("result", message)
     fields["objects"] = [Piece(**piece) for piece in fields["objects"]]
+    if grading := fields["grading"]:
+        lists = {name: tuple(each) for name, each in grading.items() if isinstance(each, list)}
+        fields["grading"] = Grading(**grading | lists)
     return check_result(Result(**fields))
 
 

@@ -11,6 +11,7 @@ from psycopg.sql import SQL, Identifier
 from beltline.pipeline.composition import composition
 from beltline.schemas.records import Piece, Result, Span
 from beltline.store.database import Connection, sql
+from beltline.store.melt_flow import add_melt_flows
 from beltline.store.sums import Sums, bucket_of
 
 PICTURES = 96  # for each line
@@ -44,6 +45,7 @@ def store_results(connection: Connection, results: Iterable[Result]) -> int:
         # 3. Only they add objects and sums.
         _copy_objects(connection, new)
         _add_compositions(connection, new)
+        add_melt_flows(connection, new)
         _add_belt_time(connection, [result.span for result in new])
         _keep_pictures(connection, new)
     return len(new)

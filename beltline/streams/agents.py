@@ -2,7 +2,8 @@
 
 from beltline.errors import InputError, ModelMismatchError
 from beltline.models.classifier import Classifier
-from beltline.models.serving import load_line_model
+from beltline.models.serving import load_line_model, load_melt_flow_model
+from beltline.pipeline.melt_flow import Grader
 from beltline.pipeline.readings import judge_readings
 from beltline.pipeline.strips import read_strip
 from beltline.schemas.plant import Plant
@@ -14,15 +15,29 @@ class Agents:
     def __init__(self, plant: Plant) -> None:
         self._plant = plant
         self._models = {name: load_line_model(name, line) for name, line in plant.lines.items()}
+        self._graders = {
+            name: Grader(
+                load_melt_flow_model(settings, self._models[name], f"lines.{name}.melt_flow"),
+                settings,
+            )
+            for name, line in plant.lines.items()
+            if (settings := line.melt_flow)
+        }
 
     def strip(self, message: bytes | None) -> Result:
         strip = decode_strip(message)
         line = strip.span.line
         model = self._model(line, "nir")
         try:
-            return read_strip(strip, model, self._plant.line(line).mass_per_area_kg_m2).result
+            reading = read_strip(strip, model, self._plant.line(line).mass_per_area_kg_m2)
         except ModelMismatchError as error:
             raise ModelMismatchError(f"lines.{line}.scanner.model: {error}") from None
+        try:
+            return (
+                self._graders[line](strip, reading) if line in self._graders else reading
+            ).result
+        except ModelMismatchError as error:
+            raise ModelMismatchError(f"lines.{line}.melt_flow.model: {error}") from None
 
     def readings(self, message: bytes | None) -> Result:
         readings = decode_readings(message)

@@ -1,0 +1,1 @@
+"""Models of a numeric property, such as melt flow rate or density."""
