@@ -1,19 +1,16 @@
 """TLS and SASL, the same for every Kafka client."""
 
-import socket
+import asyncio
 import ssl
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
 from kafka.cluster import get_ip_port_afi
-from kafka.errors import SaslAuthenticationFailedError
 
 from beltline.errors import BeltlineError, InputError
 from beltline.schemas.services import KafkaSecurity, secret
 
-HANDSHAKE_S = 5
+HANDSHAKE_MS = 5000
 
 
 def security_settings(security: KafkaSecurity | None) -> dict[str, Any]:
@@ -37,41 +34,42 @@ def security_settings(security: KafkaSecurity | None) -> dict[str, Any]:
     }
 
 
-@contextmanager
-def refused_logins() -> Iterator[None]:
-    try:
-        yield
-    except SaslAuthenticationFailedError as error:
-        raise InputError(
-            f"Kafka refused the login ({error.args[0]}). Check `user` and `mechanism` in "
-            "services.kafka_security, and the password in BELTLINE_KAFKA_PASSWORD."
-        ) from None
-
-
 @cache
-def check_certificate(security: KafkaSecurity | None, *servers: str) -> None:
-    """Name the cause of a failed handshake. The clients would retry, and report a timeout."""
-    if security is None or (context := _context(security)) is None:
-        return
-    failure: BeltlineError | None = None
+def check_access(security: KafkaSecurity | None, *servers: str) -> None:
+    """Log in once with aiokafka, which names a cause. kafka-python would retry, and time out."""
+    if security is None:
+        return None
+    from aiokafka import errors
+
     for server in servers:
-        host, port, _ = get_ip_port_afi(server)
-        with suppress(OSError), socket.create_connection((host, port), HANDSHAKE_S) as plain:
-            try:
-                context.wrap_socket(plain, server_hostname=host).close()
-                return
-            except ssl.SSLCertVerificationError as error:
-                failure = InputError(
-                    f"The certificate of Kafka at {server} is not trusted: {error.verify_message}. "
-                    "Set services.kafka_security.ca_file to the authority that signed it, and "
-                    "name the broker as its certificate does."
-                )
-            except (ssl.SSLError, ConnectionResetError) as error:
-                failure = BeltlineError(
-                    f"Kafka at {server} broke off the TLS handshake: {error}. Is that its TLS port?"
-                )
-    if failure:
-        raise failure
+        try:
+            return asyncio.run(_log_in(server, security_settings(security)))
+        except ssl.SSLCertVerificationError as error:
+            raise InputError(
+                f"The certificate of Kafka at {server} is not trusted: {error.verify_message} "
+                "(services.kafka_security). Set `ca_file` to the authority that signed it, and "
+                "name the broker as its certificate does."
+            ) from None
+        except (errors.SaslAuthenticationFailed, errors.UnsupportedSaslMechanismError) as error:
+            raise InputError(
+                f"Kafka at {server} refused the login of {security.user!r} with "
+                f"{security.mechanism} ({type(error).__name__}). Check services.kafka_security, "
+                "and the password in BELTLINE_KAFKA_PASSWORD."
+            ) from None
+        except (OSError, errors.KafkaError) as error:
+            failure = error
+    raise BeltlineError(
+        f"Kafka at {', '.join(servers)} does not let us in: {failure!r}. Check that it runs, and "
+        "that this port takes the TLS and login of services.kafka_security."
+    )
+
+
+async def _log_in(server: str, settings: dict[str, Any]) -> None:
+    from aiokafka.conn import create_conn
+
+    host, port, _ = get_ip_port_afi(server)
+    connection = await create_conn(host, port, request_timeout_ms=HANDSHAKE_MS, **settings)
+    connection.close()
 
 
 def _context(security: KafkaSecurity) -> ssl.SSLContext | None:

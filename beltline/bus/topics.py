@@ -9,7 +9,7 @@ from kafka import KafkaAdminClient, TopicPartition
 from kafka.admin import ConfigResource, ConfigResourceType
 from kafka.errors import KafkaError, TopicAlreadyExistsError
 
-from beltline.bus.security import check_certificate, refused_logins, security_settings
+from beltline.bus.security import check_access, security_settings
 from beltline.errors import BeltlineError
 from beltline.schemas.records import MAX_STRIP_BYTES
 from beltline.schemas.services import Services
@@ -85,14 +85,13 @@ class Bus:
     @contextmanager
     def errors(self) -> Iterator[None]:
         try:
-            with refused_logins():
-                yield
+            yield
         except KafkaError as error:
             raise BeltlineError(f"Kafka at {self.address} failed: {error!r}") from error
 
     @contextmanager
     def admin(self, **options: Any) -> Iterator[KafkaAdminClient]:
-        check_certificate(self.services.kafka_security, *self.servers)
+        check_access(self.services.kafka_security, *self.servers)
         with self.errors(), KafkaAdminClient(**self.client_settings, **options) as client:
             yield client
 
