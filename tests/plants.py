@@ -87,3 +87,12 @@ def rows(plant, query, *values):
 
 def count(plant, table):
     return rows(plant, f"SELECT count(*) FROM {table}")[0]["count"]
+
+
+def contents(connection):
+    """Every row of every table, as text."""
+    tables = connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+    return {
+        name: connection.execute(f"SELECT each::text FROM {name} AS each ORDER BY 1").fetchall()
+        for name in [table["tablename"] for table in tables]
+    }
