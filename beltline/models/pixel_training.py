@@ -19,7 +19,8 @@ LEAN = Design(12, most_bins=64, units=24, feature_reach_px=1, score_reach_px=0, 
 RICH = Design(16, most_bins=64, units=32, feature_reach_px=2, score_reach_px=0, varied_share=0.3)
 WIDE = Design(24, most_bins=256, units=64, feature_reach_px=3, score_reach_px=12, varied_share=0)
 WORTHWHILE = 0.04  # the share of held-out pixels that a dearer design must gain
-ENOUGH_HELD_OUT = 5000  # pixels
+ENOUGH_HELD_OUT = 5000  # pixels; with fewer, further splits are scored too
+INLAND_PX = 6
 SAMPLES = 12_000
 EPOCHS = 12
 JITTER = 0.12  # of each feature's spread
@@ -43,7 +44,7 @@ def _choose_design(examples: Examples, rng: np.random.Generator) -> Design:
             guesses = [head.score(s.pixels)[0].argmax(axis=0)[s.owner >= 0] for s in held.scenes]
             hits = np.concatenate(guesses) == _pixel_labels(held)
             right, asked = right + hits.sum(), asked + len(hits)
-            if asked >= ENOUGH_HELD_OUT:
+            if asked >= ENOUGH_HELD_OUT or right / asked + WORTHWHILE >= 1:
                 break
         return right / asked
 
@@ -57,7 +58,8 @@ def _shows_belt(examples: Examples) -> bool:
     from scipy.ndimage import minimum_filter
 
     inland = [
-        minimum_filter(s.pixels.mask, 13)[s.pixels.mask][s.owner >= 0] for s in examples.scenes
+        minimum_filter(s.pixels.mask, 2 * INLAND_PX + 1)[s.pixels.mask][s.owner >= 0]
+        for s in examples.scenes
     ]
     return bool(np.concatenate(inland).mean() < 0.95)
 

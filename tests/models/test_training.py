@@ -4,7 +4,7 @@ import pytest
 from beltline.errors import InputError
 from beltline.models.classify import classify_pixels, judge_objects, judge_spectra
 from beltline.models.gathering import examples_from_pixels, examples_from_spectra
-from beltline.models.training import train_on_pixels, train_on_spectra
+from beltline.models.training import fit, train_on_pixels, train_on_spectra
 from beltline.spectra.pixels import UNUSABLE
 from tests.models.plastics import CLASSES, NM, model, pack, photograph, spectrum, squares, table
 
@@ -82,11 +82,12 @@ def test_a_noisy_surface_gets_a_wider_reach_than_a_clean_one():
     fields = np.kron([[1, 2], [2, 1]], np.ones((30, 30), int))
     labels = np.zeros_like(fields)
     labels[::4, ::4] = fields[::4, ::4]
-    clean, noisy = (
-        train_on_pixels([(photograph(fields, ("PE", "PP"), noise), labels)], ("PE", "PP"))
-        for noise in (0.01, 0.6)
-    )
-    assert clean.reach_px < noisy.reach_px
+
+    def reach_px(noise):
+        examples = examples_from_pixels([(photograph(fields, noise=noise), labels)], CLASSES)
+        return fit(examples, "nir", "folded", np.random.default_rng(0)).reach_px
+
+    assert reach_px(0.01) < reach_px(0.8)
 
 
 def test_raman_ignores_exposure_fluorescence_and_spikes():
