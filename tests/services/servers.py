@@ -10,6 +10,7 @@ from psycopg.conninfo import make_conninfo
 
 from beltline.infra.kafka import local_kafka
 from beltline.infra.postgres import local_postgres
+from tests.services.containers import DOCKER, kafka_container, timescaledb_container
 from tests.services.needs import require
 
 TIMESCALEDB = Path("/var/cache/beltline/timescaledb/usr/lib/postgresql/17/bin/postgres")
@@ -18,7 +19,8 @@ TIMESCALEDB = Path("/var/cache/beltline/timescaledb/usr/lib/postgresql/17/bin/po
 @pytest.fixture(scope="session")
 def kafka(tmp_path_factory):
     """The bootstrap address of a broker that all tests share. It creates no topic unasked."""
-    with local_kafka(tmp_path_factory.mktemp("kafka")) as address:
+    folder = tmp_path_factory.mktemp("kafka")
+    with kafka_container() if DOCKER else local_kafka(folder) as address:
         yield address
 
 
@@ -30,8 +32,10 @@ def postgresql_server(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def timescaledb_server(tmp_path_factory):
-    require(TIMESCALEDB.exists(), "no TimescaleDB: run tests/services/install-timescaledb as root")
-    with local_postgres(tmp_path_factory.mktemp("timescaledb"), TIMESCALEDB) as conninfo:
+    advice = "no TimescaleDB: run tests/services/install-timescaledb as root"
+    require(DOCKER or TIMESCALEDB.exists(), advice)
+    folder = tmp_path_factory.mktemp("timescaledb")
+    with timescaledb_container() if DOCKER else local_postgres(folder, TIMESCALEDB) as conninfo:
         yield conninfo
 
 
@@ -53,7 +57,7 @@ def any_database(request):
 def empty_database(server):
     name = f"test_{uuid.uuid4().hex}"
     with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE template0")
     yield make_conninfo(server, dbname=name)
     with psycopg.connect(server, autocommit=True) as connection:
         connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
