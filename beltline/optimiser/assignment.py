@@ -3,7 +3,6 @@ week always gives the same plan.
 """
 
 from collections import Counter
-from collections.abc import Callable
 
 import numpy as np
 from ortools.linear_solver import pywraplp
@@ -11,7 +10,7 @@ from ortools.linear_solver import pywraplp
 from beltline.optimiser.dive import Dive, Pool
 from beltline.optimiser.master import Column, Group, Master, groups_of
 from beltline.optimiser.polish import polish
-from beltline.optimiser.problem import Grabs, Problem, Reals
+from beltline.optimiser.problem import Grabs, Problem, Pulse, Reals
 
 ROUNDS = 12
 TRIES = 40
@@ -20,7 +19,7 @@ GOOD_ENOUGH = 5e-4  # above the master's bound
 
 
 def assign(
-    problem: Problem, pools: list[Pool], surcharge: Reals, pulse: Callable[[], None]
+    problem: Problem, pools: list[Pool], surcharge: Reals, pulse: Pulse
 ) -> tuple[Grabs, bool]:
     """Grabs, heat by pile, and whether no others are better. They overdraw stock if they must."""
     groups = groups_of(problem)
@@ -44,7 +43,15 @@ def assign(
     priced_exactly = all(np.ptp(problem.tariff[group.heats]) == 0 for group in groups)
     exact = proven and listed and converged and priced_exactly
     grabs = _by_heat(problem, groups, counts)
-    return grabs if exact else polish(problem, grabs), exact
+    if exact:
+        return grabs, True
+    starts = [grabs]
+    if any(group.planned for group in groups):  # so a replan is never worse than standing still
+        starts.append(grabs.copy())
+        for group in groups:
+            kept = [h for h in group.heats if tuple(problem.planned[h].tolist()) in group.planned]
+            starts[1][kept] = problem.planned[kept]
+    return min((polish(problem, start) for start in starts), key=problem.merit), False
 
 
 def _promising(

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from beltline.formats.layout import fold
-from beltline.optimiser.conflicts import listed
 from beltline.optimiser.fixed_recipe import FixedRecipes
 from beltline.optimiser.week import COPPER, Content, Pile, Quality, Week
+from beltline.optimiser.words import listed
 from beltline.schemas.planner import USUAL_MATERIALS, Dirt, Planner
 from beltline.store.lots import Seen
 
@@ -22,6 +22,7 @@ LIME_PER_STONE = 1.3
 KWH_PER_LOST_T = 500  # what is lost from the steel is heated as slag
 COPPER_DOUBT = 0.5  # of what was seen, as a standard deviation: the camera misses most of it
 MOST_UNNAMED = 0.25
+NOTHING = "declared: nothing was measured"
 OFF_GRADE = "off grade"
 
 
@@ -94,10 +95,13 @@ def qualities(
         name: _quality([s for s in seen if fold(s.pile or "") == fold(name)], t, settings, now)
         for name, t in stock_t.items()
     }
-    if declared := [name for name, q in quality.items() if q.dirt_pct is None]:
-        notes.append(
-            f"Declared values stand for {listed(declared)}: the camera has too little fresh data."
-        )
+    notes += [
+        f"{name} stays as {q.note}."
+        for name, q in quality.items()
+        if q.dirt_pct is None and q.note != NOTHING
+    ]
+    if declared := [name for name, q in quality.items() if q.note == NOTHING]:
+        notes.append(f"Declared values stand for {listed(declared)}, where nothing was measured.")
     return quality, notes
 
 
@@ -137,9 +141,7 @@ def _quality(deliveries: list[Seen], stock_t: float, settings: Planner, now: dat
             share, seen_kg = share + part, seen_kg + mass_kg
             used.append(name)
     if not used:
-        return Quality(
-            note=f"declared: {listed(refused, 3) if refused else 'nothing was measured'}"
-        )
+        return Quality(note=f"declared: {listed(refused, 3)}" if refused else NOTHING)
     dirt = Dirt(**{kind: min(max(round(value, 3), 0), 100) for kind, value in pct.items()})
     note = f"measured in {listed(used, 3)}" + (f"; {listed(refused, 2)}" if refused else "")
     return Quality(dirt_pct=dirt, seen_kg=seen_kg, share=min(share, 1), note=note)

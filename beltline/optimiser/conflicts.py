@@ -2,25 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
-from math import ceil
 
 import numpy as np
 
-from beltline.optimiser.problem import Grabs, Problem, Reals, Rules
+from beltline.optimiser.problem import Problem, Reals, Rules
 from beltline.optimiser.recipes import first_recipes
 from beltline.optimiser.relaxation import any_recipe
+from beltline.optimiser.repairs import Repair
 from beltline.optimiser.week import Heat, Week
+from beltline.optimiser.words import listed, spoken
 
 STEPS = (0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1, 2, 4)
-
-
-@dataclass(frozen=True)
-class Repair:
-    words: str
-    pile: str | None = None  # for a purchase, as are the next two
-    mass_t: float | None = None
-    by: date | None = None
 
 
 @dataclass(frozen=True)
@@ -31,12 +23,6 @@ class Limit:
     ease: Callable[[Rules, float], Rules]
     repair: Callable[[float], str]
     weight: float = 1  # how much more it hurts to ease than the others
-
-
-def listed(names: list[str], most: int = 8) -> str:
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def heat_conflict(week: Week, heats: list[Heat], rules: Rules) -> tuple[str, list[Repair]]:
@@ -123,23 +109,3 @@ def stock_conflict(week: Week, problem: Problem, scarce: Reals) -> list[str]:
     if least := [f"{pile.min_use_t:g} t of {pile.name}" for pile in week.piles if pile.min_use_t]:
         conflict.append(f"The heats must use at least {listed(least)}.")
     return conflict or ["The stock does not cover the heats in whole grabs."]
-
-
-def stock_repairs(week: Week, problem: Problem, grabs: Grabs, *, exact: bool) -> list[Repair]:
-    """What makes these grabs a plan. Unless they are exact, a little more leaves room to search."""
-    short_t, used_t = problem.short_t(grabs), grabs * problem.grab_t
-    repairs = []
-    for pile, short, total_t in zip(week.piles, short_t.T, used_t.sum(axis=0), strict=True):
-        spare_t = 0 if exact else 2 * pile.grab_t
-        if short.max() > 1e-7:
-            mass_t, by = ceil(short.max() + spare_t - 1e-7), week.date_of((short > 1e-7).argmax())
-            words = f"Buy {mass_t:,} t of {pile.scrap_class} for {pile.name} by {spoken(by)}."
-            repairs.append(Repair(words, pile.name, mass_t, by))
-        if total_t < pile.min_use_t - 1e-7:
-            less_t = ceil(pile.min_use_t - max(total_t - spare_t, 0))
-            repairs.append(Repair(f"Lower the least use of {pile.name} by {less_t:,} t."))
-    return repairs
-
-
-def spoken(day: date) -> str:
-    return f"{day:%A %-d %B}"

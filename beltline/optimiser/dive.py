@@ -1,7 +1,6 @@
 """Column generation, and a dive from its fractions of heats to whole ones."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 from math import inf
@@ -9,7 +8,7 @@ from math import inf
 import numpy as np
 
 from beltline.optimiser.master import Column, Group, Master
-from beltline.optimiser.problem import Grabs, Reals
+from beltline.optimiser.problem import Grabs, Pulse, Reals
 from beltline.optimiser.recipes import search
 from beltline.optimiser.stock_rows import solve
 
@@ -28,7 +27,7 @@ class Pool:
 
 
 class Dive:
-    def __init__(self, master: Master, pools: list[Pool], pulse: Callable[[], None]) -> None:
+    def __init__(self, master: Master, pools: list[Pool], pulse: Pulse) -> None:
         self.master, self.problem, self.pools, self.pulse = master, master.problem, pools, pulse
         self.fixed: Counter[Column] = Counter()
         self.open = [len(group.heats) for group in master.groups]

@@ -2,8 +2,9 @@
 
 import logging
 import threading
-from collections.abc import Callable
-from datetime import UTC, datetime
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from typing import Any
 
 import psycopg
 
@@ -14,7 +15,8 @@ from beltline.optimiser.documents import FixedDocument, document_of, plan_from
 from beltline.optimiser.fixed_recipe import count_heats, read_fixed_recipes
 from beltline.optimiser.learning import taught
 from beltline.optimiser.ledger import week_at
-from beltline.optimiser.plan import Plan, plan_week
+from beltline.optimiser.plan import plan_week
+from beltline.optimiser.problem import Pulse
 from beltline.optimiser.week import Week
 from beltline.optimiser.yard import read_yard
 from beltline.schemas.planner import Planner
@@ -53,67 +55,63 @@ def run(plant: Plant, stop: threading.Event) -> None:
 
 
 def replan(
-    connection: Connection, plant: Plant, now: datetime, pulse: Callable[[], None] = lambda: None
+    connection: Connection, plant: Plant, now: datetime, pulse: Pulse = lambda: None
 ) -> int | None:
     """One run. Returns the id of the plan, if it stored a new one."""
-    settings, stored = plant.planner, None
-    assert settings is not None
+    assert plant.planner is not None
     with planning_turn(connection) as mine:
         if not mine:
             return None
         try:
-            through, seen = seen_on_line(connection, settings, now)
-            if settings.yard.is_file():
-                document, account = _fixed(settings, seen, now)
-            else:
-                plan = _week(connection, plant, settings, seen, now, pulse)
-                document, account = document_of(plan), week_account(plan)
-            totals = account.totals
-            failure = " ".join(totals["conflict"] + totals["repairs"])
-            with connection.transaction():
-                if (newest := newest_plan(connection)) is None or newest.document != document:
-                    totals = totals | {
-                        "made_at": now,
-                        "data_through": through,
-                        "document": document,
-                    }
-                    stored = save_plan(connection, totals, account.tables)
-                    log.info("Stored plan %d, which is %s", stored, totals["status"])
-                record_run(
-                    connection,
-                    settings.every_s,
-                    f"No plan is possible. {failure}" if failure else None,
-                )
+            return Run(connection, plant.planner, plant.time_zone, now, pulse).publish()
         except Exception as error:  # whatever it is, the melt shop must see that its plan is stale
             log.error("Planning failed: %s", error, exc_info=not isinstance(error, BeltlineError))
-            record_run(connection, settings.every_s, f"The last run failed. {error}")
-    return stored
+            record_run(connection, plant.planner.every_s, f"The last run failed. {error}")
+            return None
 
 
-def _fixed(settings: Planner, seen: list[Seen], now: datetime) -> tuple[str, Account]:
-    recipes, quality, notes = measured_recipes(
-        read_fixed_recipes(settings.yard), seen, settings, now
-    )
-    document = FixedDocument(recipes=recipes, quality=quality, notes=notes).model_dump_json()
-    return document, fixed_account(recipes, count_heats(recipes), quality, notes)
+@dataclass(frozen=True)
+class Run:
+    connection: Connection
+    settings: Planner
+    zone: tzinfo
+    now: datetime
+    pulse: Pulse
 
+    def publish(self) -> int | None:
+        connection, settings = self.connection, self.settings
+        through, seen = seen_on_line(connection, settings, self.now)
+        document, account = (self._fixed if settings.yard.is_file() else self._week)(seen)
+        totals: dict[str, Any] = account.totals | {"made_at": self.now, "data_through": through}
+        failure, stored = None, None
+        if totals["status"] == "infeasible":
+            failure = " ".join(["No plan is possible.", *totals["conflict"], *totals["repairs"]])
+        with connection.transaction():
+            if (newest := newest_plan(connection)) is None or newest.document != document:
+                stored = save_plan(connection, totals | {"document": document}, account.tables)
+                log.info("Stored plan %d, which is %s", stored, totals["status"])
+            record_run(connection, settings.every_s, failure)
+        return stored
 
-def _week(
-    connection: Connection,
-    plant: Plant,
-    settings: Planner,
-    seen: list[Seen],
-    now: datetime,
-    pulse: Callable[[], None],
-) -> Plan:
-    in_force, newest = (
-        plan_from(stored.document) if stored and stored.model == "week" else None
-        for stored in (read_plan(connection), newest_plan(connection))
-    )
-    week = week_at(taught(read_yard(settings.yard, plant.time_zone)), now, in_force)
-    week = measured_week(week, seen, settings, now)
-    week = week.model_copy(update={"change_pays_pct": settings.change_pays_pct})
-    return newest if newest and _facts(newest.week) == _facts(week) else plan_week(week, pulse)
+    def _fixed(self, seen: list[Seen]) -> tuple[str, Account]:
+        declared = read_fixed_recipes(self.settings.yard)
+        recipes, quality, notes = measured_recipes(declared, seen, self.settings, self.now)
+        document = FixedDocument(recipes=recipes, quality=quality, notes=notes).model_dump_json()
+        return document, fixed_account(recipes, count_heats(recipes), quality, notes)
+
+    def _week(self, seen: list[Seen]) -> tuple[str, Account]:
+        settings = self.settings
+        in_force, plan = (
+            plan_from(stored.document) if stored and stored.model == "week" else None
+            for stored in (read_plan(self.connection), newest_plan(self.connection))
+        )
+        yard = taught(read_yard(settings.yard, self.zone))
+        week = week_at(yard, self.now, in_force, settings.freeze_s)
+        week = measured_week(week, seen, settings, self.now)
+        week = week.model_copy(update={"change_pays_pct": settings.change_pays_pct})
+        if plan is None or _facts(plan.week) != _facts(week):
+            plan = plan_week(week, self.pulse)
+        return document_of(plan), week_account(plan)
 
 
 def _facts(week: Week) -> object:

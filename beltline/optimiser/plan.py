@@ -1,6 +1,5 @@
 """From a week to its plan, or to the proof that it has none."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -9,12 +8,15 @@ import numpy as np
 from beltline.errors import BeltlineError
 from beltline.optimiser.assignment import assign
 from beltline.optimiser.check import broken_rules
-from beltline.optimiser.conflicts import Repair, heat_conflict, stock_conflict, stock_repairs
+from beltline.optimiser.conflicts import heat_conflict, stock_conflict
 from beltline.optimiser.dive import Pool
-from beltline.optimiser.problem import Problem, Rules, problem_of
+from beltline.optimiser.problem import Grabs, Problem, Pulse, Rules, problem_of
 from beltline.optimiser.recipes import every_recipe, first_recipes
-from beltline.optimiser.relaxation import any_recipe, relax
+from beltline.optimiser.relaxation import Relaxation, any_recipe, relax
+from beltline.optimiser.repairs import Repair, merged, repaired, stock_repairs
 from beltline.optimiser.week import Charge, Week
+
+MOST_REPAIR_TRIALS = 3
 
 
 @dataclass(frozen=True)
@@ -37,28 +39,18 @@ class Plan:
         return sorted(charges, key=lambda charge: charge.heat.start)
 
 
-def plan_week(week: Week, pulse: Callable[[], None] = lambda: None) -> Plan:
-    """`pulse` is called every so often, and may raise to abandon the search."""
+def plan_week(week: Week, pulse: Pulse = lambda: None) -> Plan:
     if not week.heats:
         return Plan(week, "optimal", gap=0)
     problem = problem_of(week)
-    pools = [_pool(problem, rules) for rules in problem.rules]
+    pools = _pools(problem, pulse)
     if not all(len(pool.recipes) for pool in pools):
         return _without_recipes(week, problem, pools)
 
-    relaxed = relax(problem)
-    if relaxed.infeasible and not all(pool.complete for pool in pools):
-        # Rounding would otherwise turn a few orders into a grab or two for every pile.
-        dearer = np.where(relaxed.bought_t > 1e-6, 1, 3)
-        problem = replace(problem, penalty_per_t=problem.penalty_per_t * dearer)
-    grabs, exact = assign(problem, pools, relaxed.surcharge, pulse)
-    repairs = stock_repairs(week, problem, grabs, exact=exact)
-    if repairs and exact and not relaxed.infeasible:  # with nothing to save, is buying still best?
-        free = replace(problem, fixed=0 * problem.fixed, metered=0 * problem.metered)
-        grabs, exact = assign(free, pools, 0 * relaxed.surcharge, pulse)
-        repairs = stock_repairs(week, problem, grabs, exact=exact)
-        exact &= bool(repairs)
-    if repairs:
+    relaxed, grabs, exact = _search(problem, pools, pulse)
+    if repairs := stock_repairs(week, problem, grabs, exact=exact):
+        if not exact:
+            repairs = _tried(week, repairs, pulse)
         if not (relaxed.infeasible or exact):
             raise BeltlineError(
                 "Stock is so tight that no plan in whole grabs was found, though one may exist. "
@@ -82,7 +74,39 @@ def plan_week(week: Week, pulse: Callable[[], None] = lambda: None) -> Plan:
     return Plan(week, "optimal" if gap < 1e-7 else "feasible", recipes, gap, worth)
 
 
-def _pool(problem: Problem, rules: Rules) -> Pool:
+def _search(problem: Problem, pools: list[Pool], pulse: Pulse) -> tuple[Relaxation, Grabs, bool]:
+    """The last says whether the grabs are exact: the best plan, or proof that all overdraw."""
+    relaxed = relax(problem)
+    if relaxed.infeasible and not all(pool.complete for pool in pools):
+        # Rounding would otherwise turn a few orders into a grab or two for every pile.
+        dearer = np.where(relaxed.bought_t > 1e-6, 1, 3)
+        problem = replace(problem, penalty_per_t=problem.penalty_per_t * dearer)
+    grabs, exact = assign(problem, pools, relaxed.surcharge, pulse)
+    if exact and not relaxed.infeasible and not problem.in_stock(grabs):
+        # With nothing to save by it, is overdrawing still the best?
+        free = replace(problem, fixed=0 * problem.fixed, metered=0 * problem.metered)
+        grabs, exact = assign(free, pools, 0 * relaxed.surcharge, pulse)
+        exact &= not problem.in_stock(grabs)
+    return relaxed, grabs, exact
+
+
+def _tried(week: Week, repairs: list[Repair], pulse: Pulse) -> list[Repair]:
+    """Repairs, enlarged until the search also finds a plan when it starts afresh with them."""
+    for _ in range(MOST_REPAIR_TRIALS):
+        problem = problem_of(mended := repaired(week, repairs))
+        _, grabs, exact = _search(problem, _pools(problem, pulse), pulse)
+        if not (more := stock_repairs(mended, problem, grabs, exact=exact)):
+            break
+        repairs = merged(week, repairs + more)
+    return repairs
+
+
+def _pools(problem: Problem, pulse: Pulse) -> list[Pool]:
+    return [_pool(problem, rules, pulse) for rules in problem.rules]
+
+
+def _pool(problem: Problem, rules: Rules, pulse: Pulse) -> Pool:
+    pulse()
     if (recipes := every_recipe(rules)) is not None:
         return Pool(recipes, complete=True)
     if len(recipes := first_recipes(rules, problem.cost(problem.tariff.mean()))):

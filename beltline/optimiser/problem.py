@@ -12,6 +12,7 @@ from beltline.optimiser.week import Furnace, Heat, Pile, Week
 
 Reals = NDArray[np.float64]
 Grabs = NDArray[np.int64]
+Pulse = Callable[[], None]  # called every so often in a search, which it may end by raising
 SLACK = 1e-8  # for rounding errors, in every rule
 DEAR = 200  # times a pile's price: scrap is bought only where nothing else will do
 
@@ -70,6 +71,21 @@ class Problem:
         used_t = np.zeros_like(self.arrivals_t)
         np.add.at(used_t, self.day, grabs * self.grab_t)
         return (used_t - self.arrivals_t).cumsum(axis=0)
+
+    def unused_t(self, grabs: Grabs) -> Reals:
+        """How far these grabs fall short of each pile's least use."""
+        unused_t: Reals = self.min_use_t - grabs.sum(axis=0) * self.grab_t
+        return unused_t
+
+    def merit(self, grabs: Grabs) -> float:
+        """What the search makes least: cost, less a bonus for kept recipes, plus penalties."""
+        costs = (self.cost(self.tariff) * grabs).sum(axis=1)
+        costs -= self.change_pays * np.abs(costs) * (grabs == self.planned).all(axis=1)
+        lacking_t = self.short_t(grabs).max(axis=0).clip(0) + self.unused_t(grabs).clip(0) / 2
+        return float(costs.sum() + lacking_t @ self.penalty_per_t)
+
+    def in_stock(self, grabs: Grabs) -> bool:
+        return bool(max(self.short_t(grabs).max(), self.unused_t(grabs).max()) <= SLACK)
 
     def heats_by(self, key: Callable[[int], Hashable]) -> list[Grabs]:
         """Heats that share their rules, their day and the key."""

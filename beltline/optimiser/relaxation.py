@@ -24,6 +24,11 @@ class Mix:
         self._row(1 / np.maximum(rules.most, 1), -inf, rules.most_piles)
         for element in range(len(rules.room)):
             self._add_tangent(element, np.ones(len(self.grabs)) / np.sqrt(rules.most_piles))
+        if whole:
+            used = [solver.BoolVar("") for _ in self.grabs]
+            solver.Add(sum(used) <= rules.most_piles)
+            for variable, is_used in zip(self.grabs, used, strict=True):
+                solver.Add(variable <= variable.ub() * is_used)
 
     def _row(self, weights: Reals, low: float, high: float) -> None:
         row = self.solver.Constraint(float(low), float(high))
@@ -117,10 +122,6 @@ def any_recipe(rules: Rules) -> tuple[Grabs | None, bool]:
     solver = pywraplp.Solver.CreateSolver("SCIP")
     solver.SetSolverSpecificParametersAsString("limits/nodes = 5000\nnumerics/feastol = 1e-9")
     mix = Mix(solver, rules, whole=True)
-    used = [solver.BoolVar("") for _ in mix.grabs]
-    solver.Add(sum(used) <= rules.most_piles)
-    for variable, is_used in zip(mix.grabs, used, strict=True):
-        solver.Add(variable <= variable.ub() * is_used)
     for _ in range(4 * MOST_ROUNDS):
         if (status := solver.Solve()) not in (solver.OPTIMAL, solver.FEASIBLE):
             return None, status == solver.INFEASIBLE

@@ -52,7 +52,7 @@ def write_week(plan: Plan, out: Path, **page: object) -> dict[str, Any]:
     write_page(
         out / REPORT, "optimiser/templates/week.html", week=plan.week, worth_unit=unit, **context
     )
-    purchases = [asdict(repair) | {"by": str(repair.by)} for repair in plan.repairs if repair.pile]
+    purchases = [asdict(repair) | {"by": str(repair.by)} for repair in plan.repairs if repair.by]
     return account.totals | {"worth_per_t": plan.worth_per_t, "purchases": purchases}
 
 

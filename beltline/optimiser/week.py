@@ -131,5 +131,5 @@ class Week(Settings):
         """
         contents = ((p.elements[element], p.metal_yield) for p in self.piles)
         worst = max((c.pct + self.furnace.margin_sd * c.sd) * c.recovery / y for c, y in contents)
-        grades = (self.grades[heat.grade], self.grades[heat.follows or heat.grade])
+        grades = (self.grades.get(name, {}) for name in (heat.grade, heat.follows or heat.grade))
         return max(limits.get(element, worst) for limits in grades)

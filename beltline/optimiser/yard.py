@@ -1,8 +1,8 @@
 """A yard folder: the furnace, piles, grades and schedule."""
 
 import tomllib
-from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from pathlib import Path
 
 from dateutil import parser
@@ -33,8 +33,14 @@ class Yard:
     piles: list[Pile]
     grades: dict[str, dict[str, float]]
     heats: list[Heat]  # in order of time
-    records: Records = field(default_factory=Records)
-    notes: list[str] = field(default_factory=list)
+    records: Records
+    notes: list[str]
+
+    def day(self, moment: datetime) -> date:
+        return moment.astimezone(self.zone).date()
+
+    def midnight(self, day: date) -> datetime:
+        return at_offset(datetime.combine(day, time(), self.zone), self.zone)
 
 
 def read_yard(folder: Path, zone: tzinfo | None = None) -> Yard:
