@@ -39,7 +39,7 @@ def check_access(security: KafkaSecurity | None, *servers: str) -> None:
     """Log in once with aiokafka, which names a cause. kafka-python would retry, and time out."""
     if security is None:
         return None
-    from aiokafka import errors
+    from aiokafka import errors  # type: ignore[import-untyped]
 
     for server in servers:
         try:
@@ -65,7 +65,7 @@ def check_access(security: KafkaSecurity | None, *servers: str) -> None:
 
 
 async def _log_in(server: str, settings: dict[str, Any]) -> None:
-    from aiokafka.conn import create_conn
+    from aiokafka.conn import create_conn  # type: ignore[import-untyped]
 
     host, port, _ = get_ip_port_afi(server)
     connection = await create_conn(host, port, request_timeout_ms=HANDSHAKE_MS, **settings)
