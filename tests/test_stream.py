@@ -207,3 +207,21 @@ def test_a_mismatched_model_stops_the_worker_and_loses_nothing(plant):
     with streaming(plant):
         drain(plant)
     assert (count(plant, "objects"), count(plant, "dead_letters")) == (40, 0)
+
+
+def test_a_running_line_takes_a_new_model_and_the_previous_one(plant, path):
+    first = belts.model()
+    second = replace(first, unknown_distance=2 * first.unknown_distance)
+    save_model(second, path.with_name("new.model"))
+    with streaming(plant), Publisher(Bus.of(plant.services)) as publisher:
+        for run, swap in enumerate([[path.with_name("new.model")], ["--previous"]], 1):
+            beltline("model", path, "belt", *swap)
+            for strip in belts.cut(record(scatter(48)), belts.cutter(run=str(run))):
+                publisher.publish(strip)
+            eventually(lambda run=run: count(plant, "runs WHERE whole") == run)
+    used = rows(plant, "SELECT DISTINCT run, model FROM results ORDER BY run")
+    assert [row["model"] for row in used] == [second.digest, first.digest]
+    wrong = CliRunner().invoke(
+        main, ["model", str(path), "belt", str(path.with_name("probe.model"))]
+    )
+    assert (wrong.exit_code, "--sensor nir" in wrong.output) == (2, True)

@@ -4,13 +4,13 @@ Modules import their work inside the function, so that `--help` answers at once.
 """
 
 import importlib
-import logging
 import os
 import pkgutil
 from typing import Any
 
 import click
 
+from beltline.cli._logs import start_logging
 from beltline.errors import BeltlineError
 
 
@@ -42,5 +42,4 @@ def main() -> None:
     # The matrices are small and processes are many: threads inside BLAS only get in the way.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    logging.getLogger("beltline").setLevel(logging.INFO)
+    start_logging()

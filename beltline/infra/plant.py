@@ -15,7 +15,7 @@ from beltline.infra.kafka import local_kafka
 from beltline.infra.postgres import local_postgres
 from beltline.infra.service import claimed
 from beltline.infra.supervisor import Supervisor
-from beltline.models.serving import load_line_model
+from beltline.models.serving import load_line_models
 from beltline.schemas.plant import Plant, read_plant
 from beltline.store.database import connect
 from beltline.store.plant import prepare
@@ -35,7 +35,7 @@ def running_plant(path: Path) -> Iterator[Running]:
     plant = read_plant(path)
     plant.page.password()  # so that a missing one is refused at once
     for name, line in plant.lines.items():
-        load_line_model(name, line)
+        load_line_models(name, line)
     if warning := disk_warning(plant, FULL_BYTES):
         raise BeltlineError(warning)
     with claimed("this plant", plant.data), local_services(path) as plant, Supervisor() as roles:

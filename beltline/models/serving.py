@@ -1,10 +1,12 @@
-"""The model of a line in the plant file."""
+"""The models of a line in the plant file, which may be replaced while it runs."""
 
-import numpy as np
+import logging
+import time
+from contextlib import suppress
+from dataclasses import dataclass
 
 from beltline.errors import InputError, ModelMismatchError
 from beltline.models.classifier import Classifier
-from beltline.models.classify import judge_spectra
 from beltline.models.file import load_model
 from beltline.models.properties.file import load_property_model
 from beltline.models.properties.model import PropertyModel
@@ -14,8 +16,77 @@ from beltline.schemas.records import UNKNOWN
 from beltline.spectra.arrays import Floats
 from beltline.spectra.resampling import resampling_matrix
 
+log = logging.getLogger(__name__)
 
-def load_line_model(name: str, line: Line) -> Classifier:
+COPYING_S = 5  # a file that cannot be loaded is given this long to be finished
+
+
+@dataclass(frozen=True, eq=False)
+class LineModels:
+    classifier: Classifier
+    melt_flow: PropertyModel | None
+
+    def check_axis(self, axis: Floats) -> None:
+        for model in (self.classifier, self.melt_flow):
+            if model:
+                resampling_matrix(axis, model.bands)
+
+
+class Served:
+    """Follows a line's model files."""
+
+    def __init__(self, name: str, line: Line) -> None:
+        self._name, self._line = name, line
+        self._stamps = self._look()
+        self._models = load_line_models(name, line)
+        self._failing_since_s: float | None = None
+
+    def current(self) -> LineModels:
+        if (stamps := self._look()) == self._stamps:
+            return self._models
+        try:
+            self._models = load_line_models(self._name, self._line)
+        except ModelMismatchError:
+            self._failing_since_s = self._failing_since_s or time.monotonic()
+            if time.monotonic() - self._failing_since_s > COPYING_S:
+                raise
+        else:
+            self._stamps, self._failing_since_s = stamps, None
+            log.info("%s now has the model %s", self._name, self._models.classifier.digest)
+        return self._models
+
+    def _look(self) -> list[tuple[int, int, int]]:
+        stamps = []
+        for settings in filter(None, (self._line.sensor, self._line.melt_flow)):
+            with suppress(OSError):
+                status = settings.model.stat()
+                stamps.append((status.st_ino, status.st_size, status.st_mtime_ns))
+        return stamps
+
+
+class AxisCheck:
+    """Lets a producer refuse data that would stop every worker, where it can see the models."""
+
+    def __init__(self, name: str, line: Line) -> None:
+        self._served = Served(name, line) if line.sensor.model.exists() else None
+        self._passed: tuple[LineModels | None, bytes] = None, b""
+
+    def __call__(self, axis: Floats) -> None:
+        models = self._served.current() if self._served else None
+        if models and self._passed != (models, axis.tobytes()):
+            models.check_axis(axis)
+            self._passed = models, axis.tobytes()
+
+
+def load_line_models(name: str, line: Line) -> LineModels:
+    classifier = _load_classifier(name, line)
+    if line.melt_flow is None:
+        return LineModels(classifier, None)
+    where = f"lines.{name}.melt_flow"
+    return LineModels(classifier, load_melt_flow_model(line.melt_flow, classifier, where))
+
+
+def _load_classifier(name: str, line: Line) -> Classifier:
     """Refuses a model that would give the line wrong numbers, such as a purity of zero."""
     table, sensor = ("scanner", "nir") if line.scanner else ("raman", "raman")
     try:
@@ -56,22 +127,3 @@ def load_melt_flow_model(settings: MeltFlow, classifier: Classifier, where: str)
             f"class. Its classes are: {', '.join(classifier.classes)}."
         )
     return model
-
-
-class AxisCheck:
-    """Lets a producer refuse data that would stop every worker, where it can see the model."""
-
-    def __init__(self, name: str, line: Line) -> None:
-        self._model = load_line_model(name, line) if line.sensor.model.exists() else None
-        self._melt_flow = None
-        if self._model and line.melt_flow and line.melt_flow.model.exists():
-            where = f"lines.{name}.melt_flow"
-            self._melt_flow = load_melt_flow_model(line.melt_flow, self._model, where)
-        self._passed: Floats = np.empty(0)
-
-    def __call__(self, axis: Floats) -> None:
-        if self._model and not np.array_equal(axis, self._passed):
-            judge_spectra(self._model, axis, np.zeros((1, len(axis))))
-            if self._melt_flow:
-                resampling_matrix(axis, self._melt_flow.bands)
-            self._passed = axis

@@ -46,26 +46,25 @@ def read_strip(
 
     sums, corners = _measure(strip.runs, strip.rows, strip.pixel_area_mm2, owner, count)
     ids, counted = _identities(strip, owner, object_id(*corners))
-    unusable_px = np.bincount(owner[~scores.usable], minlength=count)
-    pieces = []
-    for index, material in enumerate(verdicts.materials(model.classes)):
-        area_px, area_mm2, rows, columns = sums[index].tolist()
-        piece = Piece(
-            id=int(ids[index]),
-            material=material,
-            best_guess=model.classes[verdicts.best_guess[index]],
-            confidence=float(verdicts.confidence[index]),
-            novelty=float(verdicts.novelty[index]),
-            counted=bool(counted[index]),
-            row=rows / area_px,
-            column=columns / area_px,
-            area_px=int(area_px),
-            area_mm2=area_mm2,
-            mass_g=area_mm2 * mass_per_area(given_kg_m2, material) / 1000,
-            mass_assumed=material not in given_kg_m2,
-            unusable_px=int(unusable_px[index]),
-        )
-        pieces.append(piece)
+    materials = verdicts.materials(model.classes)
+    area_px, area_mm2, row_sums, column_sums = sums.T
+    kg_m2 = {material: mass_per_area(given_kg_m2, material) for material in set(materials)}
+    fields = {  # in the order of `Piece`
+        "id": ids.tolist(),
+        "material": materials,
+        "best_guess": [model.classes[guess] for guess in verdicts.best_guess.tolist()],
+        "confidence": verdicts.confidence.tolist(),
+        "novelty": verdicts.novelty.tolist(),
+        "counted": counted.tolist(),
+        "row": (row_sums / area_px).tolist(),
+        "column": (column_sums / area_px).tolist(),
+        "area_px": area_px.astype(int).tolist(),
+        "area_mm2": area_mm2.tolist(),
+        "mass_g": (area_mm2 * [kg_m2[material] for material in materials] / 1000).tolist(),
+        "mass_assumed": [material not in given_kg_m2 for material in materials],
+        "unusable_px": np.bincount(owner[~scores.usable], minlength=count).tolist(),
+    }
+    pieces = list(map(Piece, *fields.values()))
     drawn = _draw(strip.runs, strip.rows, owner, strip.span.first_row, picture_step(strip.columns))
     result = Result(strip.span, model.digest, pieces, strip.columns, drawn.astype("<i4").tobytes())
     return Reading(result, owner, best_guess)
@@ -74,6 +73,8 @@ def read_strip(
 def _identities(strip: Strip, owner: Integers, own_ids: Integers) -> tuple[Integers, Integers]:
     """A piece takes a cut's id where it has most of a run. It counts unless it began above."""
     ids, counted = own_ids.copy(), np.ones(len(own_ids), bool)
+    if not (strip.id_above.any() or strip.id_below.any()):
+        return ids, counted
     ends = np.r_[0, np.cumsum(run_lengths(strip.runs))]
     for along_cut in (strip.id_below, strip.id_above):
         for run in np.flatnonzero(along_cut)[::-1]:

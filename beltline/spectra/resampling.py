@@ -24,7 +24,7 @@ def resampling_matrix(axis: Floats, bands: Bands) -> Floats:
     return _matrix(np.asarray(axis, float).tobytes(), bands)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=32)
 def _matrix(packed_axis: bytes, bands: Bands) -> Floats:
     axis = np.frombuffer(packed_axis)
     if len(axis) < 2 or not (np.diff(axis) > 0).all():
