@@ -71,7 +71,7 @@ def _shared_axis(samples: dict[Path, Spectra]) -> Floats:
             f"{starts_last} starts at {low:g}, and {ends_first} ends at {high:g}. "
             "Remove the files that cover another range."
         )
-    inside = {
+    inside: dict[Path, Floats] = {
         file: sample.axis[(low <= sample.axis) & (sample.axis <= high)]
         for file, sample in samples.items()
     }

@@ -1,51 +1,50 @@
-"""Raman: logistic regression on despiked, baseline-free peaks."""
-
-from dataclasses import dataclass
+"""The default for Raman: logistic regression on fingerprints that a library has aligned."""
 
 import numpy as np
 
-from beltline.errors import ModelMismatchError
-from beltline.models.examples import Examples, balanced_sample
+from beltline.models import raman_library
+from beltline.models.augmentation import draw_evenly
+from beltline.models.examples import Examples
 from beltline.models.methods import Weights
 from beltline.models.network import for_each_class, softmax
-from beltline.models.novelty import nearest_distance, remember
-from beltline.spectra.arrays import Floats, Mask
-from beltline.spectra.pixels import Pixels
-from beltline.spectra.preprocessing import Bands
-from beltline.spectra.raman import isolate_peaks
+from beltline.models.raman_library import RamanScorer, build_library, look_up
+from beltline.spectra.arrays import Floats
+from beltline.spectra.preprocessing import Bands, unit_rms
+from beltline.spectra.raman_cleaning import Cleaner
+from beltline.spectra.raman_matching import fingerprint, slide
+from beltline.spectra.raman_variation import vary
 
-UNKNOWN_BETWEEN = (0.5, 0.8)
-MOST_SPECTRA = 10_000
+UNKNOWN_BETWEEN = raman_library.UNKNOWN_BETWEEN
+COPIES = 12_000
+FREEDOM = 0.0015  # scikit-learn's C
 
 
 def fit(examples: Examples, rng: np.random.Generator) -> Weights:
     from sklearn.linear_model import LogisticRegression
 
-    rows = balanced_sample(examples.labels, MOST_SPECTRA, rng)
-    peaks, labels = _peaks(examples.bands, examples.spectra[rows]), examples.labels[rows]
-    regression = LogisticRegression(C=0.1, max_iter=2000, class_weight="balanced")
-    regression.fit(peaks, labels)
+    clean = Cleaner(examples.bands)
+    peaks = unit_rms(clean(examples.spectra))
+    prints = fingerprint(peaks)
+    library = build_library(prints, examples.labels, rng)
+    rows = draw_evenly(examples.labels, COPIES, rng)
+    # Half the copies stay where they were measured, as a weak spectrum does.
+    shifts = look_up(prints, library)[1][rows] * rng.integers(2, size=len(rows))
+    copies = fingerprint(vary(slide(peaks[rows], shifts), rng) * clean.selected)
+    regression = LogisticRegression(C=FREEDOM, tol=1e-3, max_iter=1000)
+    regression.fit(copies, examples.labels[rows])
     slopes, biases = for_each_class(regression.coef_, regression.intercept_)
-    return {"slopes": slopes, "biases": biases, "remembered": remember(peaks, labels, rng)}
+    return {"library": library, "slopes": slopes, "biases": biases}
 
 
-@dataclass(frozen=True)
-class Logistic:
-    bands: Bands
-    weights: Weights
-    reach_px = 0
-
-    def score_pixels(self, pixels: Pixels) -> tuple[Floats, Mask]:
-        raise ModelMismatchError("This is a Raman model, but the data comes from a camera.")
+class Logistic(RamanScorer):
+    def __init__(self, bands: Bands, weights: Weights) -> None:
+        self._clean, self._library = Cleaner(bands), weights["library"]
+        self._slopes, self._biases = weights["slopes"], weights["biases"][:, None]
 
     def score_objects(self, spectra: Floats, votes: Floats | None) -> tuple[Floats, Floats]:
-        peaks = _peaks(self.bands, spectra)
-        scores = self.weights["slopes"] @ peaks.T + self.weights["biases"][:, None]
-        return softmax(scores).T, nearest_distance(peaks, self.weights["remembered"])
+        prints = fingerprint(self._clean(spectra))
+        distance, shifts = look_up(prints, self._library)
+        return softmax(self._slopes @ slide(prints, shifts).T + self._biases).T, distance
 
 
 load = Logistic
-
-
-def _peaks(bands: Bands, spectra: Floats) -> Floats:
-    return isolate_peaks(bands.axis, spectra)[:, bands.selected]
