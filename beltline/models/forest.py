@@ -1,4 +1,6 @@
-"""Extremely randomised trees: grown by scikit-learn, stored and run as plain arrays."""
+"""Forests: grown by scikit-learn, stored and run as plain arrays."""
+
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +15,10 @@ def fit_forest(
     from sklearn.ensemble import ExtraTreesClassifier
 
     forest = ExtraTreesClassifier(trees, random_state=rng.integers(2**31)).fit(features, labels)
+    return pack_forest(forest)
+
+
+def pack_forest(forest: Any) -> dict[str, Array]:
     grown = [estimator.tree_ for estimator in forest.estimators_]
     roots = np.cumsum([0] + [tree.node_count for tree in grown[:-1]])
     # Trees are grown depth first, so a left child is always the next node. A node holds its

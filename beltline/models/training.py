@@ -11,12 +11,11 @@ from numpy.typing import ArrayLike
 from tqdm import tqdm
 
 from beltline.models.classifier import Classifier
-from beltline.models.classify import Verdicts, classify_pixels, judge_objects, judge_spectra
-from beltline.models.evaluation import Validation, grouped_splits, score_classes
+from beltline.models.evaluation import Validation, grouped_splits
 from beltline.models.examples import Examples
 from beltline.models.gathering import Ranges, examples_from_pixels, examples_from_spectra
-from beltline.models.methods import choose_method, find_method
-from beltline.models.novelty import place_limit
+from beltline.models.held_out import HeldOut
+from beltline.models.methods import METHODS, choose_method, find_method
 from beltline.spectra.arrays import Integers
 from beltline.spectra.pixels import Pixels
 
@@ -62,27 +61,20 @@ def train(
     method: str | None = None,
     seed: int = 0,
     provenance: dict[str, Any] | None = None,
+    **settings: Any,
 ) -> Classifier:
-    """Fit once for each fold, to score the method and place its unknown limit, then on all."""
+    """Fit once for each fold, to score the method and place its unknown limit, then on all.
+
+    The papers' methods have the setting `scaling`, and networks also `epochs`.
+    """
     method, rng = choose_method(method, sensor), np.random.default_rng(seed)
-    splits = grouped_splits(examples.groups, examples.labels, rng)
-    guesses, distances = np.full(len(examples.labels), -1), np.zeros(len(examples.labels))
+    splits = grouped_splits(examples.groups, examples.labels, rng)[: METHODS[method].folds]
+    held_out = HeldOut(examples, method)
     with tqdm(desc="Training", total=len(splits) + 1, unit="fit", delay=3, leave=False) as progress:
         for taught, held in splits:
-            trial = fit(examples.take(taught), sensor, method, rng)
-            verdicts = judge_examples(trial, examples.take(held))
-            guesses[held], distances[held] = verdicts.best_guess, verdicts.novelty
+            held_out.test(fit(examples.take(taught), sensor, method, rng, **settings), held)
             progress.update()
-        model = fit(examples, sensor, method, rng)
-    tested = guesses >= 0
-    limit = place_limit(distances[tested], *find_method(method).UNKNOWN_BETWEEN)
-    validation = score_classes(
-        examples.labels[tested],
-        guesses[tested],
-        distances[tested] <= limit,
-        len(examples.classes),
-        len(splits),
-    )
+        model = fit(examples, sensor, method, rng, **settings)
     facts = {
         "trained_at": datetime.now(UTC).isoformat(timespec="seconds"),
         "beltline": version("beltline"),
@@ -91,27 +83,15 @@ def train(
         "spectra": len(examples.labels),
         "pixels": sum(int((scene.owner >= 0).sum()) for scene in examples.scenes),
     }
-    facts |= provenance or {}
+    facts |= {key: value for key, value in settings.items() if value} | (provenance or {})
+    limit, validation = held_out.unknown_distance, held_out.by_object()
     return replace(model, unknown_distance=limit, validation=validation, provenance=facts)
 
 
-def fit(examples: Examples, sensor: str, method: str, rng: np.random.Generator) -> Classifier:
+def fit(
+    examples: Examples, sensor: str, method: str, rng: np.random.Generator, **settings: Any
+) -> Classifier:
     """One fit with no validation. Its verdicts' novelty is the method's own distance."""
-    weights = find_method(method).fit(examples, rng)
+    weights = find_method(method, **settings).fit(examples, rng)
     untested = Validation(0, ())
     return Classifier(sensor, method, examples.classes, examples.bands, weights, 1.0, untested, {})
-
-
-def judge_examples(model: Classifier, examples: Examples) -> Verdicts:
-    """A verdict for each row, reached as it would be on a line."""
-    if not examples.scenes:
-        return judge_spectra(model, examples.bands.axis, examples.spectra)
-    count = len(examples.labels)
-    found = Verdicts(np.zeros(count, int), np.zeros(count), np.zeros(count))
-    for scene in examples.scenes:
-        scores = classify_pixels(model, scene.pixels)
-        verdicts = judge_objects(model, scene.pixels, scores, scene.owner, count)
-        here = np.unique(scene.owner[scene.owner >= 0])
-        for name, values in vars(verdicts).items():
-            getattr(found, name)[here] = values[here]
-    return found

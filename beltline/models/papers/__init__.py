@@ -1,0 +1,1 @@
+"""What the methods from the literature share. The methods themselves are in `methods`."""
