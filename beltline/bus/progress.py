@@ -1,19 +1,23 @@
 """What the topics hold, and how much of it waits."""
 
 import time
+from contextlib import suppress
+from typing import Any
 
 from kafka import KafkaAdminClient, TopicPartition
 from kafka.admin import OffsetSpec
+from kafka.errors import CoordinatorLoadInProgressError, CoordinatorNotAvailableError
 
 from beltline.bus.topics import Bus, partitions_of
 
 RATE_WINDOW_S = 60
+COORDINATOR_TRIES = 20
 
 
 def backlog(admin: KafkaAdminClient, group: str, topic: str) -> int:
     """How many messages of a topic wait for a group."""
     partitions = partitions_of(admin, topic)
-    done = admin.list_group_offsets({group: partitions})[group]
+    done = _committed(admin, group, partitions)
     first, end = (
         _offsets(admin, partitions, at) for at in (OffsetSpec.EARLIEST, OffsetSpec.LATEST)
     )
@@ -54,6 +58,15 @@ def outage_survived_min(bus: Bus) -> float | None:
     )
     seconds = max(time.time() - min(recent[each].timestamp for each in flowing) / 1000, 1)
     return float(bus.services.strips_disk_gb * 1e9 / (recent_bytes / seconds) / 60)
+
+
+def _committed(admin: KafkaAdminClient, group: str, partitions: list[TopicPartition]) -> Any:
+    """A group has no coordinator for a moment on a new cluster, and after a broker's start."""
+    for _ in range(COORDINATOR_TRIES):
+        with suppress(CoordinatorNotAvailableError, CoordinatorLoadInProgressError):
+            return admin.list_group_offsets({group: partitions})[group]
+        time.sleep(0.25)
+    raise CoordinatorNotAvailableError(group)
 
 
 def _offsets(
