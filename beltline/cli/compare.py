@@ -1,0 +1,82 @@
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from beltline.cli import train
+
+INPUTS = [p for p in train.command.params if p.name not in ("out", "method", *train.RECIPE)]
+
+
+@click.command(params=INPUTS)
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--method", "methods", multiple=True, metavar="NAME", help="Only these. May be repeated."
+)
+@click.option(
+    "--budget",
+    "budget_s",
+    type=click.FloatRange(0),
+    default=300,
+    show_default=True,
+    metavar="SECONDS",
+    help="For a numeric target's search, or for folds of classifiers. The first fold always runs.",
+)
+@click.option(
+    "--camera-rate",
+    "camera_per_s",
+    type=click.IntRange(1),
+    metavar="SPECTRA/S",
+    help="Lines a second times pixels a line.  [default: a Specim FX17's]",
+)
+@click.option(
+    "--threshold",
+    "thresholds",
+    multiple=True,
+    type=float,
+    help="For a numeric target, a value to sort at. May be repeated.",
+)
+def command(
+    inputs: tuple[str, ...],
+    out: Path,
+    sensor: str,
+    methods: tuple[str, ...],
+    budget_s: float,
+    camera_per_s: int | None,
+    thresholds: tuple[float, ...],
+    seed: int,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Score every method on the same splits by physical object.
+
+    It takes the inputs of `train`, and writes report.html and tables to the folder --out.
+    """
+    import json
+
+    from beltline.models.comparison import compare
+    from beltline.models.comparison_report import as_text, write_comparison
+    from beltline.models.examples import Examples
+    from beltline.models.lessons import folder_sensor, is_class_folder, read_lesson
+    from beltline.models.properties.comparison import compare_properties
+    from beltline.models.speed import FX17_SPECTRA_PER_S
+
+    unsaid = click.get_current_context().get_parameter_source("sensor") is ParameterSource.DEFAULT
+    if unsaid and is_class_folder(inputs):
+        sensor = folder_sensor(Path(inputs[0]))
+    settings = {name: options.pop(name, None) for name in ("scaling", "epochs")}
+    lesson = read_lesson(inputs, sensor, seed=seed, **options)
+    if isinstance(lesson, Examples):
+        if thresholds:
+            raise click.UsageError("--threshold is for a numeric target, not classes.")
+        out.mkdir(parents=True, exist_ok=True)  # if it cannot be made, then before the long work
+        comparison = compare(lesson, methods, sensor, budget_s, seed, **settings)
+        summary = write_comparison(comparison, out, camera_per_s or FX17_SPECTRA_PER_S)
+        text = as_text(summary)
+    else:
+        if methods or any(settings.values()):
+            raise click.UsageError("--method, --scaling and --epochs are for classes, not numbers.")
+        summary = compare_properties(lesson, out, budget_s, thresholds, seed)
+        text = summary["text"]
+    click.echo(json.dumps(summary) if as_json else f"{text}\nSee {out / 'report.html'}")
