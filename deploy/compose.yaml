@@ -62,13 +62,14 @@ services:
     environment:
       POSTGRES_USER: beltline
       POSTGRES_PASSWORD: ${DATABASE_PASSWORD:?Set it in .env}
-      GRAFANA_DATABASE_PASSWORD: ${GRAFANA_DATABASE_PASSWORD:?Set it in .env}
+      BELTLINE_READER_PASSWORD: ${READER_PASSWORD:?Set it in .env}
       TIMESCALEDB_TELEMETRY: "off"
     command: [postgres, -c, jit=off]
     shm_size: 1g
     volumes:
       - timescaledb:/var/lib/postgresql/data
-      - ./grafana-user.sql:/docker-entrypoint-initdb.d/100-grafana-user.sql:ro
+      - ../beltline/dashboards/sql/reader.sql:/docker-entrypoint-initdb.d/100-reader.sql:ro
+      - ./reader-password.sql:/docker-entrypoint-initdb.d/101-reader-password.sql:ro
     stop_grace_period: 1m
     healthcheck:
       test: [CMD, pg_isready, --host=127.0.0.1]  # over TCP only once it is set up
@@ -116,14 +117,21 @@ services:
   dashboards:
     <<: *beltline
     restart: "no"
-    command: [dashboards, --out=/provisioning]
-    volumes: ["provisioning:/provisioning"]
+    command:
+      - dashboards
+      - /plant/plant.toml
+      - --out=/provisioning
+      - --database=postgresql://timescaledb/beltline?sslmode=disable
+    volumes:
+      - ${PLANT_FOLDER:?Set it in .env}:/plant:ro
+      - provisioning:/provisioning
 
   grafana:
     <<: *service
     image: grafana/grafana:12.2.1
     environment:
       GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?Set it in .env}
+      BELTLINE_READER_PASSWORD: ${READER_PASSWORD:?Set it in .env}
       GF_ANALYTICS_REPORTING_ENABLED: "false"
       GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
       GF_PLUGINS_PREINSTALL_DISABLED: "true"

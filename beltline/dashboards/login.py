@@ -1,5 +1,6 @@
 """Who may see the page."""
 
+import re
 import ssl
 from base64 import b64encode
 from hmac import compare_digest
@@ -19,7 +20,7 @@ def gate(page: Page) -> Middleware:
     async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
         if password is None:
             # Any site can point a name of its own at 127.0.0.1, and have a browser read the answer.
-            if not is_loopback(request.url.host or ""):
+            if not is_loopback(re.sub(r"^\[|\]?(:\d+)?$", "", request.host)):
                 raise web.HTTPForbidden(text="Under this name, the page needs a password set.")
         elif not _logs_in(request, f"{page.user}:{password}"):
             challenge = 'Basic realm="Beltline", charset="UTF-8"'
