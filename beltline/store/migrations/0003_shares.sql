@@ -226,12 +226,13 @@ BEGIN
         WHERE line = of_line
     ), by_class AS (
         -- Its answers vary by chance, in validation and here. It may also make one mistake that
-        -- validation never met, among the answers that were given.
+        -- validation never met, among the answers that were given: one that lowers the estimate
+        -- puts the truth above it.
         SELECT
             greatest(sum(rate * effect ^ 2) - sum(rate * effect) ^ 2, 0)
                 * (size ^ 2 / validated + size * typical) AS variance,
-            size / validated * greatest(sum(rate * effect) - min(effect) FILTER (WHERE answered), 0) AS down,
-            size / validated * greatest(max(effect) FILTER (WHERE answered) - sum(rate * effect), 0) AS up
+            size / validated * greatest(sum(rate * effect) - min(effect) FILTER (WHERE answered), 0) AS up,
+            size / validated * greatest(max(effect) FILTER (WHERE answered) - sum(rate * effect), 0) AS down
         FROM cells, whole
         WHERE material <> 'unknown'
         GROUP BY model, material, size, validated, typical
@@ -261,6 +262,55 @@ BEGIN
     INTO share, low, high, raw
     FROM whole CROSS JOIN pooled LEFT JOIN chance ON true;
 END $$;
+
+CREATE FUNCTION shares_over_time(of_line text, since timestamptz, until timestamptz)
+RETURNS TABLE (at timestamptz, material text, share float8, raw float8) LANGUAGE sql STABLE AS $$
+    SELECT
+        at, material,
+        sum(amount) / nullif(sum(sum(amount)) OVER step, 0),
+        sum(raw) / nullif(sum(sum(raw)) OVER step, 0)
+    FROM corrected(of_line, tallies(of_line, since, until, step_for(since, until)))
+    GROUP BY at, material
+    WINDOW step AS (PARTITION BY at)
+$$;
+
+-- Each material's shares, beside its raw count and area.
+CREATE FUNCTION breakdown(of_line text, seen tally[]) RETURNS TABLE (
+    material text, share float8, low float8, high float8, raw float8,
+    amount float8, objects bigint, area_m2 float8, mass_assumed boolean
+) LANGUAGE sql STABLE AS $$
+    SELECT
+        material, share, low, high, raw, amount,
+        coalesce(objects, 0), coalesce(area_mm2, 0) / 1e6, coalesce(assumed_g > 0, false)
+    FROM (SELECT material, sum(amount) AS amount FROM corrected(of_line, seen) GROUP BY 1) AS found
+    LEFT JOIN (
+        SELECT material, sum(objects) AS objects, sum(area_mm2) AS area_mm2, sum(assumed_mass_g) AS assumed_g
+        FROM unnest(seen) GROUP BY 1
+    ) AS answered USING (material)
+    CROSS JOIN share_of(of_line, seen, ARRAY[material])
+    WHERE amount > 0 OR objects > 0
+    ORDER BY share DESC, material
+$$;
+
+CREATE VIEW line_states AS
+SELECT line, heard_at, CASE
+    WHEN heard_at IS NULL THEN 'no data'
+    WHEN heard_at < now() - make_interval(secs => (alerts->>'silent_s')::float8) THEN 'silent'
+    WHEN heard_at < now() - interval '30 seconds' THEN 'idle'
+    WHEN stopped_s > measured_s + unmeasured_s THEN 'stopped'
+    WHEN unmeasured_s > measured_s THEN 'not measured'
+    ELSE 'running'
+END AS state
+FROM plant, lines
+LEFT JOIN LATERAL (
+    SELECT stored_at AS heard_at, bucket FROM arrivals WHERE line = lines.line
+    ORDER BY stored_at DESC LIMIT 1
+) AS heard ON true
+LEFT JOIN LATERAL (
+    SELECT measured_s, stopped_s, unmeasured_s FROM belt_time
+    WHERE (line, bucket) = (lines.line, heard.bucket) LIMIT 1
+) AS belt ON true
+WHERE NOT retired;
 
 -- Each line as it was last seen before `until`: over the alerts' window, or from `since` if later.
 CREATE FUNCTION lately(since timestamptz DEFAULT '-infinity', until timestamptz DEFAULT 'infinity')

@@ -11,8 +11,9 @@ CREATE TABLE verdicts (
     low double precision,
     high double precision,
     raw double precision,
-    measured double precision,  -- of its time; NULL for a probe, which takes samples
-    sensor_kg double precision  -- before any scale
+    measured double precision,  -- of its time
+    sensor_kg double precision,  -- before any scale
+    due boolean NOT NULL DEFAULT false  -- more of it has arrived
 );
 CREATE INDEX ON verdicts (line, until);
 CREATE INDEX ON lots (line, ended_at) WHERE weighed_kg IS NOT NULL;
@@ -44,6 +45,18 @@ SELECT
     lots.*, reason, purity, low, high, raw, measured, sensor_kg,
     coalesce(verdict, CASE WHEN ended_at IS NULL THEN 'on the belt' ELSE 'waiting' END) AS verdict
 FROM lots LEFT JOIN verdicts ON lot = id;
+
+-- The parts of a cut object are weighed together, even those that lie just outside the range.
+CREATE FUNCTION forbidden_items(
+    of_line text, since timestamptz, until timestamptz, materials text[], over_g float8
+) RETURNS TABLE (seen_at timestamptz, material text, mass_g float8) LANGUAGE sql STABLE AS $$
+    SELECT max(time), min(material), sum(mass_g)
+    FROM objects
+    WHERE line = of_line AND material = ANY (materials)
+        AND time >= since - interval '10 seconds' AND time < until + interval '10 seconds'
+    GROUP BY run, id
+    HAVING bool_or(time >= since AND time < until) AND (over_g = 0 OR sum(mass_g) > over_g)
+$$;
 
 -- A certificate outlives its lot, and is never changed. `document` has a format version.
 CREATE TABLE certificates (
