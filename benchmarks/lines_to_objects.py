@@ -1,13 +1,16 @@
 """Raw lines to objects on one core, beside the plain NumPy and scikit-learn pipeline.
 
-    python benchmarks/lines_to_objects.py CAPTURE...
+    python benchmarks/lines_to_objects.py [CAPTURE...]
 
-A capture is a folder with `labels.hdr` beside it. Both pipelines train on its first half, get
-the same lines from memory in blocks of 64, and are timed in turn in CPU seconds.
+A capture is a folder with `labels.hdr`; with none, four simulated ones are used. Both pipelines
+train on its first half, get the same lines from memory in blocks of 64, and are timed in turn in
+CPU seconds.
 """
 
 import sys
+import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,16 +20,20 @@ from threadpoolctl import threadpool_limits
 
 from beltline.formats.capture import open_capture
 from beltline.formats.labels import read_labels
+from beltline.infra.bench import simulate_capture
 from beltline.models.training import train_on_pixels
 from beltline.pipeline.blocks import Block
 from beltline.pipeline.cutter import Cutter, Cutting
 from beltline.pipeline.strips import read_strip
+from beltline.simulator.scanner import FX17
 from beltline.spectra.calibration import Calibration
 from beltline.spectra.pixels import Pixels
 
 ROUNDS = 7
 LOOPS = 3  # of the capture in a round
 BLOCK = 64
+# Pieces land on each other, so it takes a load of 2.2 to cover nine tenths of the belt.
+SIMULATED = [(0.27, FX17), (0.053, FX17), (2.2, FX17), (0.27, replace(FX17, bands=437))]
 
 
 class Plain:
@@ -124,3 +131,7 @@ if __name__ == "__main__":
     with threadpool_limits(1):
         for argument in sys.argv[1:]:
             measure(Path(argument))
+        for load, optics in [] if sys.argv[1:] else SIMULATED:
+            with tempfile.TemporaryDirectory() as scratch:
+                simulate_capture(Path(scratch), load, optics)
+                measure(Path(scratch))

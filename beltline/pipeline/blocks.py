@@ -21,30 +21,36 @@ class Block:
         return type(self)(self.rows[part], self.time_s[part], self.speed_m_s[part])
 
 
-def join(blocks: list[Block]) -> Block:
-    if len(blocks) == 1:
-        return blocks[0]
-    columns = zip(*((block.rows, block.time_s, block.speed_m_s) for block in blocks), strict=True)
-    return Block(*map(np.concatenate, columns))
-
-
 class Blocks:
     def __init__(self, size: int) -> None:
         self._size = size
-        self._parts: list[Block] = []
-        self._rows = 0
+        self._filling: Block | None = None
+        self._filled = 0
 
-    def push(self, lines: Block) -> list[Block]:
-        """The blocks that are now full. Those within `lines` are views of it."""
+    def push(self, lines: Block, borrowed: bool) -> list[Block]:
+        """The blocks that are now full. They may be views of `lines`, unless those are borrowed."""
         full = []
         while len(lines):
-            part, lines = lines[: self._size - self._rows], lines[self._size - self._rows :]
-            self._parts.append(part)
-            self._rows += len(part)
-            if self._rows == self._size:
+            room = self._size - self._filled
+            part, lines = lines[:room], lines[room:]
+            if len(part) == self._size and not borrowed:
+                full.append(part)
+                continue
+            self._copy(part)
+            if self._filled == self._size:
                 full += self.flush()
         return full
 
     def flush(self) -> list[Block]:
-        parts, self._parts, self._rows = self._parts, [], 0
-        return [join(parts)] if parts else []
+        rest = [self._filling[: self._filled]] if self._filling else []
+        self._filling, self._filled = None, 0
+        return rest
+
+    def _copy(self, part: Block) -> None:
+        if self._filling is None:
+            dtype = np.uint16 if np.can_cast(part.rows.dtype, np.uint16) else np.float32
+            rows = np.empty((self._size, *part.rows.shape[1:]), dtype)
+            self._filling = Block(rows, np.empty(self._size), np.empty(self._size))
+        place = self._filling[self._filled : self._filled + len(part)]
+        place.rows[:], place.time_s[:], place.speed_m_s[:] = part.rows, part.time_s, part.speed_m_s
+        self._filled += len(part)

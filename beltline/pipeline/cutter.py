@@ -50,7 +50,7 @@ class Cutting:
 
 
 class Cutter:
-    """Cuts one run. It keeps views of the lines that it is given, so they must not change."""
+    """Cuts one run."""
 
     def __init__(
         self,
@@ -85,8 +85,11 @@ class Cutter:
     def belt(self) -> Belt | None:
         return self._foreground.belt
 
-    def push(self, lines: Block) -> list[Strip]:
-        return [strip for block in self._blocks.push(lines) for strip in self._advance(block)]
+    def push(self, lines: Block, borrowed: bool = False) -> list[Strip]:
+        """Lines are kept until their regions close. `borrowed` ones are copied."""
+        self.calibration.check(lines.rows)
+        blocks = self._blocks.push(lines, borrowed)
+        return [strip for block in blocks for strip in self._advance(block)]
 
     def finish(self) -> list[Strip]:
         """Close what is open. The final strip marks the run's end."""

@@ -91,11 +91,10 @@ class Camera:
                 np.zeros(rows.shape[1:], np.float32), np.ones(rows.shape[1:], np.float32)
             )
         assert self._cutter is not None
-        self._cutter.calibration.check(rows)
         ended_s = time.time() if at is None else at.timestamp()
         time_s = ended_s - np.arange(len(rows), 0, -1) / self._cutting.line_rate_hz
         speed = np.full(len(rows), np.nan if belt_speed_m_s is None else belt_speed_m_s)
-        self._publish(self._cutter.push(Block(rows, time_s, speed)))
+        self._publish(self._cutter.push(Block(rows, time_s, speed), borrowed=True))
 
     def _lines(self, lines: ArrayLike) -> Array:
         given = np.asarray(lines)
@@ -104,13 +103,14 @@ class Camera:
                 f"Expected (bands, pixels) or (lines, bands, pixels) with "
                 f"{len(self._wavelength_nm)} bands, but found the shape {given.shape}."
             )
-        dtype = np.uint16 if np.can_cast(given.dtype, np.uint16) else np.float32
-        return np.array(given[..., self._order, :], dtype, order="C", ndmin=3)
+        return given.reshape(-1, *given.shape[-2:])[:, self._order]
 
     def _begin_run(self, dark: Floats, white: Floats) -> None:
         belt = self._memory.belt(self._wavelength_nm, dark.shape[1])
         run = f"live-{uuid.uuid4().hex[:20]}"
         cutter = Cutter(self._line, run, self._cutting, (dark, white), self._wavelength_nm, belt)
+        if self._cutter is None:
+            _compile(self._cutting, dark, white, self._wavelength_nm)
         self._end_run()
         self._cutter, self._belt, self._columns = cutter, belt, dark.shape[1]
 
@@ -125,3 +125,14 @@ class Camera:
         if self._cutter and (belt := self._cutter.belt) and belt is not self._belt:
             self._memory.save_belt(self._wavelength_nm, self._columns, belt)
             self._belt = belt
+
+
+def _compile(cutting: Cutting, dark: Floats, white: Floats, wavelength_nm: Floats) -> None:
+    """Cut a made-up object, so that no real line waits for Numba."""
+    shade = np.full((12, 1, dark.shape[1]), 0.05, np.float32)
+    shade[4:8, :, 4:8] = 0.5
+    rows = np.nan_to_num(dark + shade * (white - dark))
+    cutter = Cutter("", "", cutting, (dark, white), wavelength_nm, None)
+    lines = rows.astype(np.uint16) if np.nanmax(white) > 100 else rows
+    cutter.push(Block(lines, np.zeros(len(rows)), np.full(len(rows), np.nan)), borrowed=True)
+    cutter.finish()
