@@ -47,7 +47,7 @@ def feed_watchdog(pulse: Pulse) -> None:
             while True:
                 if pulse.healthy:
                     with suppress(OSError):
-                        systemd.sendto(b"WATCHDOG=1", address)
+                        systemd.sendto(b"READY=1\nWATCHDOG=1", address)
                 time.sleep(WATCHDOG_EVERY_S)
 
     threading.Thread(target=feed, name="watchdog", daemon=True).start()

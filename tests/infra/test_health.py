@@ -49,7 +49,7 @@ def test_every_role_reports_on_loopback_and_to_systemd(tmp_path, kafka, database
             environment = os.environ | {"NOTIFY_SOCKET": systemd.getsockname()}
             started.append((stack.enter_context(tethered(argv, env=environment)), port, systemd))
         for process, port, systemd in started:
-            assert systemd.recv(64) == b"WATCHDOG=1"
+            assert systemd.recv(64) == b"READY=1\nWATCHDOG=1"
             assert get(port, "/healthz")[0] == 200
             assert hosts_listened_on(psutil.Process(process.pid)) == {"127.0.0.1"}
             process.terminate()
