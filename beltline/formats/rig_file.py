@@ -4,12 +4,14 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError
 
 from beltline.errors import InputError
 from beltline.formats.text import decode, read_bytes
+from beltline.spectra.ranges import preset_ranges
 
 Positive = Annotated[FiniteFloat, Field(gt=0)]
+OR_PRESET = BeforeValidator(lambda given: preset_ranges(given) if isinstance(given, str) else given)
 
 
 class CameraEntry(BaseModel):
@@ -18,7 +20,7 @@ class CameraEntry(BaseModel):
     capture: Path  # from the folder of rig.toml
     name: str | None = None
     markers: list[tuple[FiniteFloat, FiniteFloat]] = []
-    ranges_nm: list[tuple[FiniteFloat, FiniteFloat]] = []
+    ranges_nm: Annotated[list[tuple[FiniteFloat, FiniteFloat]], OR_PRESET] = []
     # These three take the place of what the capture says or suggests.
     wavelength_nm: list[Positive] | None = None
     line_rate_hz: Positive | None = None
