@@ -1,0 +1,1 @@
+SELECT count(*) FROM plans WHERE made_at >= %s
