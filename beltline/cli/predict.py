@@ -2,24 +2,38 @@ from pathlib import Path
 
 import click
 
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-
 
 @click.command()
-@click.argument("model_path", metavar="MODEL", type=FILE)
-@click.argument("files", nargs=-1, required=True, type=FILE)
+@click.argument(
+    "model_path", metavar="MODEL", type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path))
 def command(model_path: Path, files: tuple[Path, ...], out: Path) -> None:
-    """Name the material of each spectrum in FILES, and write a CSV row for each, in order."""
+    """Give the material, or a property's value, of each spectrum in FILES (or folders of them).
+
+    Writes a CSV row for each, in order.
+    """
     from beltline.errors import InputError
     from beltline.formats.sheets import write_csv
-    from beltline.models.file import load_model
+    from beltline.models.classifier import Classifier
+    from beltline.models.file import load_any_model
+    from beltline.models.folders import spectrum_files
+    from beltline.models.properties.tables import estimate_files
     from beltline.models.tables import predict_files
 
-    if out.exists() and any(map(out.samefile, (model_path, *files))):
+    paths = [each for path in files for each in (spectrum_files(path) if path.is_dir() else [path])]
+    if out.exists() and any(map(out.samefile, (model_path, *paths))):
         raise InputError(f"{out} is one of the inputs. Choose another --out.")
-    answers = predict_files(load_model(model_path), files)
+    model = load_any_model(model_path)
+    if isinstance(model, Classifier):
+        answers = predict_files(model, paths)
+        found = ", ".join(f"{n} {name}" for name, n in answers["material"].value_counts().items())
+    else:
+        answers = estimate_files(model, paths)
+        found = f"{len(answers)} values of {model.target}"
+        if outside := (~answers.in_domain).sum():
+            found += f". {outside} are outside the model's domain: do not rely on those"
     out.parent.mkdir(parents=True, exist_ok=True)
     write_csv(out, answers)
-    counts = ", ".join(f"{n} {name}" for name, n in answers["material"].value_counts().items())
-    click.echo(f"Wrote {out}: {counts}")
+    click.echo(f"Wrote {out}: {found}")

@@ -1,13 +1,17 @@
 from pathlib import Path
+from typing import Any
 
 import click
+from click.core import ParameterSource
+
+RECIPE = "preprocessing", "representation", "pca", "log_target", "top_bands", "regularisation"
 
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True)
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--target", metavar="COLUMN", help="A table's column of materials.")
-@click.option("--group", metavar="COLUMN", help="A table's column that names the physical object.")
+@click.option("--target", metavar="COLUMN", help="The column of materials, or of values.")
+@click.option("--group", metavar="COLUMN", help="The column that names the physical object.")
 @click.option(
     "--labels",
     multiple=True,
@@ -37,48 +41,88 @@ import click
     metavar="NM",
     help="Where a table's bands pass from one camera to the next. May be repeated.",
 )
+@click.option(
+    "--scaling",
+    type=click.Choice(["snv", "bands", "both"], case_sensitive=False),
+    help="For the papers' classifiers: SNV for each camera, standardised bands, or both.",
+)
+@click.option("--epochs", type=click.IntRange(1), help="For a network, in place of its schedule.")
 @click.option("--whole-frame", is_flag=True, help="The captures show no belt.")
+@click.option(
+    "--sheet",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A laboratory's values for the samples in captures: sample, value, and white or clear.",
+)
+@click.option("--finish", metavar="COLUMN", help="Train a numeric model for each of its values.")
+@click.option("--numeric", is_flag=True, help="The target's few whole numbers are not classes.")
+@click.option(
+    "--preprocessing",
+    type=click.Choice(["snv", "snv-d1", "snv-d2", "msc", "msc-d1", "msc-d2"], case_sensitive=False),
+    help="This and the next five go with a numeric target's --method.  [default: snv-d2]",
+)
+@click.option("--representation", type=click.Choice(["median", "clustered"], case_sensitive=False))
+@click.option("--pca", is_flag=True, help="Keep 20 principal components.")
+@click.option("--log-target", is_flag=True, help="Fit the logarithm of the value.")
+@click.option("--top-bands", type=click.IntRange(1), help="Keep only the most important bands.")
+@click.option(
+    "--regularisation", type=click.Choice(["light", "medium", "heavy"], case_sensitive=False)
+)
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 def command(
     inputs: tuple[str, ...],
     out: Path,
-    target: str | None,
-    group: str | None,
-    labels: tuple[Path, ...],
     sensor: str,
     method: str | None,
-    ranges_nm: tuple[tuple[float, float], ...],
-    joins_nm: tuple[float, ...],
-    whole_frame: bool,
     seed: int,
     as_json: bool,
+    **options: Any,
 ) -> None:
-    """Train a model from a table of spectra, or from captures.
+    """Train a classifier, or a model of a numeric property, from spectra or from captures.
 
     \b
     beltline train spectra.csv --target material --group sample --out MODEL
+    beltline train FOLDER --out MODEL     (a subfolder of spectra for each class)
     beltline train CAPTURE --labels labels.png --out MODEL
     beltline train PP=CAPTURE PE=CAPTURE ... --out MODEL
+    beltline train CAPTURE... --sheet laboratory.csv --out MODEL
     """
     import json
 
     from beltline.errors import InputError
+    from beltline.models.examples import Examples
     from beltline.models.file import describe_model, is_model_file, save_model, summarise
-    from beltline.models.inputs import read_examples
-    from beltline.models.methods import choose_method
+    from beltline.models.lessons import folder_sensor, is_class_folder, read_lesson
+    from beltline.models.properties.file import save_property_model, summarise_property_model
+    from beltline.models.properties.methods import choose_fit
+    from beltline.models.properties.training import train_property
     from beltline.models.training import train
 
     if out.is_file() and out.stat().st_size and not is_model_file(out):
         raise InputError(f"{out} exists and is not a model. Choose another --out, or remove it.")
-    method = choose_method(method, sensor)
-    examples = read_examples(
-        inputs, sensor, target, group, labels, joins_nm, ranges_nm, whole_frame, seed
-    )
-    provenance = {
-        "sources": [path.name for path in (*map(Path, inputs), *labels)],
-        "target": target,
-    }
-    model = train(examples, sensor=sensor, method=method, seed=seed, provenance=provenance)
-    save_model(model, out)
-    click.echo(json.dumps(describe_model(out)) if as_json else f"{summarise(model)}\nSaved {out}")
+    unsaid = click.get_current_context().get_parameter_source("sensor") is ParameterSource.DEFAULT
+    if unsaid and is_class_folder(inputs):
+        sensor = folder_sensor(Path(inputs[0]))
+    recipe = {name: options.pop(name) for name in RECIPE}
+    settings = {name: options.pop(name) for name in ("scaling", "epochs")}
+    lesson = read_lesson(inputs, sensor, seed=seed, **options)
+    sources = *map(Path, inputs), *options["labels"], options["sheet"]
+    provenance = {"sources": [path.name for path in sources if path], "target": options["target"]}
+    if isinstance(lesson, Examples):
+        _refuse(recipe, "a numeric target, not classes")
+        model = train(
+            lesson, sensor=sensor, method=method, seed=seed, provenance=provenance, **settings
+        )
+        save_model(model, out)
+        summary = summarise(model)
+    else:
+        _refuse(settings, "classes, not a numeric target")
+        numeric = train_property(lesson, *choose_fit(method, **recipe), seed, provenance)
+        save_property_model(numeric, out)
+        summary = summarise_property_model(numeric)
+    click.echo(json.dumps(describe_model(out)) if as_json else f"{summary}\nSaved {out}")
+
+
+def _refuse(options: dict[str, Any], purpose: str) -> None:
+    if given := [name for name, value in options.items() if value]:
+        raise click.UsageError(f"--{given[0].replace('_', '-')} is for {purpose}.")

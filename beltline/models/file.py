@@ -9,6 +9,8 @@ from beltline.models.classifier import UNKNOWN, Classifier
 from beltline.models.container import damaged, is_container, read_container, write_container
 from beltline.models.evaluation import Validation
 from beltline.models.methods import METHODS
+from beltline.models.properties import file as properties
+from beltline.models.properties.model import PropertyModel
 from beltline.spectra.arrays import Array
 from beltline.spectra.preprocessing import Bands
 
@@ -18,7 +20,18 @@ def save_model(model: Classifier, path: Path | str) -> None:
 
 
 def load_model(path: Path | str) -> Classifier:
+    model = load_any_model(path)
+    if not isinstance(model, Classifier):
+        raise InputError(
+            f"{path} estimates {model.target}, but a classifier of materials is needed here."
+        )
+    return model
+
+
+def load_any_model(path: Path | str) -> Classifier | PropertyModel:
     header, arrays = read_container(Path(path))
+    if header.get("kind") == properties.KIND:
+        return properties.unpack_property_model(Path(path), header, arrays)
     if header.get("kind") != "classifier" or header.get("method") not in list(METHODS):
         raise InputError(
             f"{path} holds a {header.get('kind')} made by the method {header.get('method')!r}, "
@@ -40,7 +53,9 @@ def is_model_file(path: Path | str) -> bool:
 
 def describe_model(path: Path | str) -> dict[str, Any]:
     """All but the weights, as plain values that suit JSON."""
-    model = load_model(path)
+    model = load_any_model(path)
+    if isinstance(model, PropertyModel):
+        return properties.describe_property_model(model)
     return _header(model) | {
         "confusion_columns": [*model.classes, UNKNOWN],
         "reach_px": model.reach_px,

@@ -46,7 +46,7 @@ class Grader:
     @cached_property
     def grading(self) -> Grading:
         """With an even choice of held-out rows, so that a sink needs no model file."""
-        held_out = self.model.held_out
+        held_out = self.model.held_out.take(self.model.held_out.in_domain)
         order = np.lexsort((held_out.estimated, held_out.measured))
         places = np.linspace(0, len(order) - 1, min(len(order), MAX_HELD_OUT))
         rows = order[places.round().astype(int)]

@@ -1,6 +1,6 @@
 """The default: kernel regressions on three views of the spectrum, weighted by held-out error.
 
-Each view is fitted to the value or to its logarithm, whichever does better.
+Each view is fitted to the value and, if that is positive, to its logarithm.
 """
 
 import warnings
@@ -19,6 +19,7 @@ LENGTHS = (1.5, 6.0)  # of the kernel, where features lie 1 from their centre
 RIDGES = np.logspace(-3, 1, 9)
 COMPONENTS = 8
 SHARPNESS = 2  # a member's weight falls with this power of its mean square error
+LOG_TRUST = 1 / 3  # undoing a logarithm magnifies the rare large error that tuning did not meet
 MOST_TUNED_ROWS = 400
 MOST_ANCHORS = 2000
 
@@ -64,11 +65,12 @@ def fit_blend(samples: Samples, rng: np.random.Generator) -> Ensemble:
     members, errors = [], []
     for pipeline, view in VIEWS.items():
         preprocessed = preprocess(samples.bands, samples.spectra, pipeline, reference)
-        trials = [_tune(view, preprocessed, tuning.values, scale, splits) for scale in scales]
-        best = min(trials, key=lambda trial: trial.error)
-        members.append(_fit(pipeline, preprocessed, samples.values, best))
-        errors.append(best.error + 1e-30)
-    weights = (min(errors) / np.array(errors)) ** SHARPNESS
+        for scale in scales:
+            tuned = _tune(view, preprocessed, tuning.values, scale, splits)
+            members.append(_fit(pipeline, preprocessed, samples.values, tuned))
+            errors.append(tuned.error + 1e-30)
+    trust = [LOG_TRUST if member.scale.log else 1 for member in members]
+    weights = trust * (min(errors) / np.array(errors)) ** SHARPNESS
     combine = Linear(weights / weights.sum(), 0.0)
     return Ensemble(reference, tuple(members), combine, scales[0])
 

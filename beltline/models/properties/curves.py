@@ -84,13 +84,13 @@ class Scale:
 
     @classmethod
     def of(cls, values: Floats, log: bool) -> "Scale":
-        values = np.log(values) if log else values
         margin = 0.1 * np.ptp(values)
-        lowest = values.min() - margin
-        if not log and values.min() > 0:  # so that estimates stay positive too
-            lowest = max(lowest, 0.8 * values.min())
-        limits = float(lowest), float(values.max() + margin)
-        return cls(log, float(values.mean()), float(values.std()) or 1.0, limits)
+        limits = np.array([values.min() - margin, values.max() + margin])
+        if values.min() > 0:  # so that estimates stay positive too
+            limits[0] = max(limits[0], 0.8 * values.min())
+        if log:
+            values, limits = np.log(values), np.log(limits)
+        return cls(log, float(values.mean()), float(values.std()) or 1.0, tuple(limits.tolist()))
 
     def forward(self, values: Floats) -> Floats:
         return ((np.log(values) if self.log else values) - self.centre) / self.spread

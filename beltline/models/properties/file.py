@@ -8,8 +8,8 @@ from beltline.errors import InputError
 from beltline.models.container import damaged, read_container, write_container
 from beltline.models.properties.curves import Curve, Ensemble, Member, Scale
 from beltline.models.properties.features import Scaling
-from beltline.models.properties.intervals import Margins
-from beltline.models.properties.model import Estimator, HeldOut, PropertyModel
+from beltline.models.properties.intervals import HeldOut, Margins
+from beltline.models.properties.model import Estimator, PropertyModel
 from beltline.models.properties.packing import pack, unpack
 from beltline.models.properties.scores import score
 from beltline.spectra.arrays import Array
@@ -73,7 +73,7 @@ def summarise_property_model(model: PropertyModel) -> str:
     parts = {"Validated by sample": score(held_out)}
     for number, name in enumerate(model.finishes):
         if name and (chosen := held_out.finish == number).any():
-            parts[f"  seen as {name}"] = score(held_out, chosen)
+            parts[f"  seen as {name}"] = score(held_out.take(chosen))
     lines += [
         f"{title}: RMSE {each.rmse:.3g}, R² {each.r2:.2f} on {each.samples} samples; "
         f"90% intervals cover {each.coverage:.0%}"

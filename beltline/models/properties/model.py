@@ -10,7 +10,7 @@ from scipy.ndimage import uniform_filter1d
 from beltline.models import container
 from beltline.models.novelty import nearest_distance
 from beltline.models.properties.curves import Ensemble
-from beltline.models.properties.intervals import Margins
+from beltline.models.properties.intervals import HeldOut, Margins
 from beltline.models.properties.packing import pack
 from beltline.spectra.arrays import Floats, Integers, Mask
 from beltline.spectra.preprocessing import Bands, has_shape
@@ -36,17 +36,6 @@ class Estimator:
         for each in np.unique(finish):
             values[finish == each] = self.ensembles[each](bands, spectra[finish == each])
         return values, finish, nearest_distance(shapes(bands, spectra), self.remembered)
-
-
-@dataclass(frozen=True)
-class HeldOut:
-    """Each training row, as estimated by a model that had not seen its sample."""
-
-    measured: Floats
-    estimated: Floats
-    groups: Integers
-    finish: Integers  # as chosen from the spectrum
-    covered: Mask  # by an interval that was calibrated on the other folds
 
 
 @dataclass(frozen=True)
@@ -83,7 +72,6 @@ class PropertyModel:
 
 
 def estimate(model: PropertyModel, axis: Floats, spectra: Floats) -> Estimates:
-    """Outside the domain nothing is calibrated, so an interval there spans the training values."""
     spectra = np.atleast_2d(np.asarray(spectra, float))
     spectra = resample(np.where(has_shape(spectra)[:, None], spectra, 0), axis, model.bands)
     value, distance = np.full((2, len(spectra)), np.nan)
@@ -92,11 +80,9 @@ def estimate(model: PropertyModel, axis: Floats, spectra: Floats) -> Estimates:
     for start in range(0, len(shaped), BATCH):
         rows = shaped[start : start + BATCH]
         value[rows], finish[rows], distance[rows] = model.estimator(model.bands, spectra[rows])
-    low, high = model.margins.around(value, finish)
-    outside = distance > model.domain_distance
-    low[outside] = np.minimum(low[outside], model.held_out.measured.min())
-    high[outside] = np.maximum(high[outside], model.held_out.measured.max())
-    return Estimates(value, low, high, finish, distance / model.domain_distance)
+    novelty = distance / model.domain_distance
+    low, high = model.margins.around(value, finish, novelty <= 1)
+    return Estimates(value, low, high, finish, novelty)
 
 
 def shapes(bands: Bands, spectra: Floats) -> Floats:

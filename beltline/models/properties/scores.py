@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beltline.models.properties.model import HeldOut
-from beltline.spectra.arrays import Floats, Mask
+from beltline.models.properties.intervals import HeldOut
+from beltline.spectra.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -18,16 +18,15 @@ class Scores:
     coverage: float
 
 
-def score(held_out: HeldOut, only: Mask | None = None) -> Scores:
-    rows = slice(None) if only is None else only
-    measured, estimated = held_out.measured[rows], held_out.estimated[rows]
+def score(held_out: HeldOut) -> Scores:
+    measured, estimated = held_out.measured, held_out.estimated
     return Scores(
-        samples=len(np.unique(held_out.groups[rows])),
+        samples=len(np.unique(held_out.groups)),
         spectra=len(measured),
         rmse=rmse(measured, estimated),
         r2=r2(measured, estimated),
         bias=float(np.mean(estimated - measured)),
-        coverage=float(held_out.covered[rows].mean()),
+        coverage=float(held_out.covered.mean()),
     )
 
 

@@ -15,12 +15,14 @@ from beltline.models.network import for_each_class
 from beltline.models.novelty import place_limit, remember
 from beltline.models.properties.blend import fit_blend
 from beltline.models.properties.curves import Ensemble
-from beltline.models.properties.intervals import calibrate
-from beltline.models.properties.model import Estimator, HeldOut, PropertyModel, appearance, shapes
+from beltline.models.properties.intervals import HeldOut, calibrate
+from beltline.models.properties.model import Estimator, PropertyModel, appearance, shapes
 from beltline.models.properties.samples import FEWEST_SAMPLES, Samples
 from beltline.spectra.arrays import Floats, Integers
 
-DOMAIN_BOUNDS = 0.005, 1.0  # of the distance between SNV spectra
+FOLDS = 10  # with fewer, a fold's model is much worse than the last, and intervals too wide
+LEAST_LIMIT = 0.005  # of the domain, as a distance between SNV spectra
+MOST_MEDIANS = 6  # of the held-out distances: a few stray spectra must not widen the domain
 
 Fit = Callable[[Samples, np.random.Generator], Ensemble]
 
@@ -33,21 +35,24 @@ def train_property(
     method: str = "blend",
     seed: int = 0,
     provenance: dict[str, Any] | None = None,
+    folds: int = FOLDS,
 ) -> PropertyModel:
     """Fit once for each fold, then on all. Whatever `fit` selects is thus nested in the folds."""
     samples, rng = with_trainable_finishes(samples), np.random.default_rng(seed)
-    finishes, splits = np.unique(samples.finishes).tolist(), samples.splits(rng)
-    measured, groups = samples.values, samples.groups
+    finishes, splits = np.unique(samples.finishes).tolist(), samples.splits(rng, folds)
+    measured = samples.values
     estimated, distance = np.zeros((2, len(measured)))
     finish, covered = np.zeros(len(measured), int), np.zeros(len(measured), bool)
     for taught, held in tqdm(splits, f"Validating {method}", unit="fold", delay=2, leave=False):
         trial = _fit_estimator(samples.take(taught), finishes, fit, rng)
         estimated[held], finish[held], distance[held] = trial(samples.bands, samples.spectra[held])
+    limit = place_limit(
+        distance, LEAST_LIMIT, max(LEAST_LIMIT, MOST_MEDIANS * float(np.median(distance)))
+    )
+    held_out = HeldOut(measured, estimated, samples.groups, finish, distance <= limit, covered)
     for taught, held in splits:
-        margins = calibrate(
-            measured[taught], estimated[taught], groups[taught], finish[taught], len(finishes)
-        )
-        low, high = margins.around(estimated[held], finish[held])
+        margins = calibrate(held_out.take(taught), len(finishes))
+        low, high = margins.around(estimated[held], finish[held], held_out.in_domain[held])
         covered[held] = (low <= measured[held]) & (measured[held] <= high)
     facts = {
         "trained_at": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -61,9 +66,9 @@ def train_property(
         samples.bands,
         tuple(finishes),
         _fit_estimator(samples, finishes, fit, rng),
-        calibrate(measured, estimated, groups, finish, len(finishes)),
-        place_limit(distance, *DOMAIN_BOUNDS),
-        HeldOut(measured, estimated, groups, finish, covered),
+        calibrate(held_out, len(finishes)),
+        limit,
+        held_out,
         facts | (provenance or {}),
     )
 
