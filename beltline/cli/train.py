@@ -33,6 +33,7 @@ RECIPE = "preprocessing", "representation", "pca", "log_target", "top_bands", "r
     metavar="LOW HIGH",
     help="Use only these wavelengths. May be repeated.",
 )
+@click.option("--preset", metavar="NAME", help="A named set of ranges: black-plastics.")
 @click.option(
     "--join",
     "joins_nm",

@@ -13,6 +13,7 @@ from beltline.models.gathering import Ranges
 from beltline.models.inputs import read_examples
 from beltline.models.properties.inputs import read_samples
 from beltline.models.properties.samples import Samples
+from beltline.spectra.ranges import preset_ranges
 
 FINGERPRINT_CM1 = (700, 1100)  # every Raman spectrum spans these numbers, and no NIR one does
 
@@ -32,7 +33,9 @@ def read_lesson(
     sheet: Path | None = None,
     finish: str | None = None,
     numeric: bool = False,
+    preset: str | None = None,
 ) -> Examples | Samples:
+    ranges_nm = (*ranges_nm, *preset_ranges(preset)) if preset else ranges_nm
     common = inputs, sensor, target, group, labels, joins_nm, ranges_nm, whole_frame
     measured = partial(read_samples, *common, sheet, finish, numeric)
     if sheet or finish or numeric:
