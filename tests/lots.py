@@ -46,8 +46,8 @@ def draw(mix, count, rates, rng):
     return true, answers, 3000 * rng.lognormal(0, 0.5, count)
 
 
-def true_shares(true, area_mm2):
-    mass = np.bincount(true, area_mm2, 3) * KG_M2[:3]
+def true_shares(true, area_mm2, thickness=1):
+    mass = np.bincount(true, area_mm2, 3) * KG_M2[:3] * thickness
     return mass / mass.sum()
 
 

@@ -46,7 +46,7 @@ def run(plant: Plant, stop: threading.Event) -> None:
 
 
 def _sample_backlog(plant: Plant, stop: threading.Event) -> None:
-    while not stop.wait(BUCKET_S):
+    while not stop.wait(BUCKET_S - time.time() % BUCKET_S):
         try:
             waiting = lag(Bus.of(plant.services))
             sample = {"bucket": bucket_of(datetime.now(UTC)), "samples": 1}

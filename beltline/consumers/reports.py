@@ -12,11 +12,11 @@ from zoneinfo import ZoneInfo
 import pandas as pd
 
 from beltline.errors import InputError
-from beltline.formats.colours import colours
 from beltline.formats.page import write_page
 from beltline.formats.sheets import write_csv
 from beltline.quality.assessment import assess
 from beltline.quality.certificates import Certificate, about, certificates, describe, issue, to_json
+from beltline.quality.colours import plant_colours
 from beltline.quality.lots import find_lot, judge_lot, lots_named
 from beltline.quality.models import register_models
 from beltline.quality.seen import Stretch, in_flight
@@ -126,7 +126,7 @@ def _write(
         return f"{at.astimezone(ZoneInfo(context['time_zone'])):%Y-%m-%d %H:%M:%S}"
 
     known = [row["material"] for row in connection.execute("SELECT material FROM classes")]
-    palette = colours([*known, *rows["material"]])
+    palette = plant_colours([*known, *rows["material"]])
     stem.parent.mkdir(parents=True, exist_ok=True)
     page = stem.with_suffix(".html")
     write_page(

@@ -43,7 +43,9 @@ class Answers:
         for panel in dashboard.panels:
             rows = panel_rows(connection, panel, view)
             metrics = list(dict.fromkeys(row["metric"] for row in rows if "metric" in row))
-            colours = shades(metrics) if panel.graded else palette(materials, metrics)
+            colours = (
+                shades(metrics) if panel.graded else palette(materials, self._plant.lines, metrics)
+            )
             panels[panel.name] = {"rows": rows, "colours": colours}
         return vars(view) | context | {"panels": panels, "colours": palette(materials)}
 

@@ -132,7 +132,9 @@ def _bars(panel: Panel) -> barchart.Panel:
 def _coloured(chart: Any, panel: Panel, plant: Plant | None) -> Any:
     for name, colour in (_grades(plant) if panel.graded else _materials(plant)).items():
         fixed = {"mode": "fixed", "fixedColor": colour}
-        chart.override_by_name(name, [models.DynamicConfigValue("color", fixed)])
+        # `byName` would do, but its option is a string, which the published schema refuses.
+        matcher = models.MatcherConfig("byNames", options={"mode": "include", "names": [name]})
+        chart.with_override(matcher, [models.DynamicConfigValue("color", fixed)])
     legend = common.VizLegendOptions().show_legend(True).display_mode(styles.LegendDisplayMode.LIST)
     return (
         chart.legend(legend.placement(styles.LegendPlacement.BOTTOM))
@@ -160,7 +162,7 @@ def _materials(plant: Plant | None) -> dict[str, str]:
             classes |= set(model_header(line)["classes"])
     if not classes:
         return {name: colour for family in USUAL for name, colour in palette(family).items()}
-    return palette(classes)
+    return palette(classes, plant.lines if plant else ())
 
 
 def _grades(plant: Plant | None) -> dict[str, str]:

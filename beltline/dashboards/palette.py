@@ -1,10 +1,12 @@
 """The colours of everything that a panel draws."""
 
 from collections.abc import Iterable
+from itertools import cycle
 
 import numpy as np
 
-from beltline.formats.colours import colours
+from beltline.formats.colours import PALETTE, colours
+from beltline.quality.colours import plant_colours
 
 TONES = {"good": "#16794c", "warning": "#b26a00", "bad": "#c0281c", "quiet": "#5b6675"}
 SERIES = {"Corrected": "#1f3f66", "Foreign": "#1f3f66", "Raw": "#9aa3ad", "Limit": TONES["bad"]}
@@ -13,9 +15,11 @@ SERIES |= dict.fromkeys(("Share", "kg/h", "objects/min"), "#2a6fbb")
 LIGHTEST, DARKEST = (198, 222, 247), (22, 50, 92)
 
 
-def palette(materials: Iterable[str], others: Iterable[str] = ()) -> dict[str, str]:
+def palette(
+    materials: Iterable[str], lines: Iterable[str] = (), others: Iterable[str] = ()
+) -> dict[str, str]:
     """`materials` are all the plant's, so that each keeps its colour from panel to panel."""
-    return colours(others) | SERIES | colours(materials)
+    return colours(others) | dict(zip(lines, cycle(PALETTE))) | SERIES | plant_colours(materials)
 
 
 def shades(grades: list[str]) -> dict[str, str]:

@@ -81,7 +81,7 @@ def describe(
         mass_kg, source = found.sensor_kg * scale["factor"], "measured part, from area"
         if scale["calibrated"]:
             source += " and earlier weighed lots"
-        elif any(row["mass_assumed"] for row in found.materials):
+        elif _assumed(found):
             source += " and an assumed mass per area"
     else:
         mass_kg, source = None, None
@@ -93,6 +93,12 @@ def describe(
         "mass_source": source,
         "cannot_see": [CAMERA if line.scanner else PROBE, *_weaknesses(found)],
     }
+
+
+def _assumed(found: Assessment) -> list[str]:
+    return [
+        row["material"] for row in found.materials if row["mass_assumed"] and row["raw"] >= 0.001
+    ]
 
 
 def _weaknesses(found: Assessment) -> list[str]:
@@ -113,6 +119,6 @@ def _weaknesses(found: Assessment) -> list[str]:
         for row in classes
         if row["found"] < WELL_FOUND and not row["pooled"]
     ]
-    if assumed := [row["material"] for row in found.materials if row["mass_assumed"]]:
+    if assumed := _assumed(found):
         words.append(f"The mass per area is assumed for {', '.join(assumed)}.")
     return list(dict.fromkeys(words))

@@ -16,6 +16,9 @@ from beltline.store.database import Connection, sql
 
 log = logging.getLogger(__name__)
 
+# How far a lot's mass per area is taken to stray from the plant file's, or from an assumed one.
+MASS_ERROR, ASSUMED_MASS_ERROR = 0.1, 0.3
+
 
 def model_header(line: Line) -> dict[str, Any]:
     return read_container(line.sensor.model)[0]
@@ -69,6 +72,12 @@ def _g_per_mm2(line: Line, material: str) -> float:
     return mass_per_area(line.mass_per_area_kg_m2, material) / 1000 if line.scanner else 1
 
 
+def _mass_error(line: Line, material: str) -> float:
+    if line.raman:
+        return 0
+    return MASS_ERROR if material in line.mass_per_area_kg_m2 else ASSUMED_MASS_ERROR
+
+
 def _save(
     connection: Connection,
     name: str,
@@ -87,7 +96,15 @@ def _save(
         cursor.executemany(
             sql("set_class"),
             [
-                (*key, material, validated, pool, _g_per_mm2(line, material), sorted_lot)
+                (
+                    *key,
+                    material,
+                    validated,
+                    pool,
+                    _g_per_mm2(line, material),
+                    _mass_error(line, material),
+                    sorted_lot,
+                )
                 for material, validated, pool in zip(
                     names, found.validated.tolist(), found.pools.tolist(), strict=True
                 )

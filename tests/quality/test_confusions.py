@@ -51,14 +51,15 @@ def tallies(model, answers, area_mm2):
 def test_a_model_that_finds_a_quarter_is_corrected_and_its_intervals_cover(
     make_belt, validated, objects, most
 ):
-    """Each trial has its own validation and its own lot. A small validation errs on the wide side."""
+    """Each trial has its own validation and lot. A small validation errs on the wide side."""
     belt, rng = make_belt(), np.random.default_rng(1)
     trials = {"PP": [], "PVC": []}
     for number in range(200):
         belt.train(rng.multinomial(validated, FINDS_A_QUARTER), digest=f"m{number}")
-        pvc = rng.uniform(0.04, 0.12)
+        pvc = rng.uniform(0.05, 0.15)
         true, answers, area_mm2 = draw([0.97 - pvc, 0.03, pvc], objects, FINDS_A_QUARTER, rng)
-        seen, truth = tallies(f"m{number}", answers, area_mm2), true_shares(true, area_mm2)
+        truth = true_shares(true, area_mm2, thickness=rng.lognormal(0, 0.1, 3))
+        seen = tallies(f"m{number}", answers, area_mm2)
         for name, rows in trials.items():
             found = share_of(belt.connection, "belt", seen, [name])
             rows.append([truth[ANSWERS.index(name)], found.share, found.low, found.high, found.raw])
@@ -67,5 +68,5 @@ def test_a_model_that_finds_a_quarter_is_corrected_and_its_intervals_cover(
         error, raw_error = np.abs([share - truth, raw - truth]).mean(1)
         covered = np.mean((low <= truth) & (truth <= high))
         print(f"{name}: error {error:.2%}, raw {raw_error:.2%}, covered {covered:.1%}")
-        assert error < raw_error / (2 if name == "PVC" else 1.5)
+        assert error < raw_error / 2
         assert 0.85 <= covered <= most

@@ -15,6 +15,6 @@ SELECT
 FROM lines JOIN mass_factors USING (line),
     tallies(line, $__timeFrom(), $__timeTo()) AS seen,
     share_of(line, seen, targets),
-    LATERAL (SELECT sum(objects) AS objects, sum(assumed_mass_g) > 0 AS assumed FROM unnest(seen)) AS a,
+    LATERAL (SELECT sum(objects) AS objects, sum(assumed_mass_g) > 0.05 * sum(mass_g) AS assumed FROM unnest(seen)) AS a,
     LATERAL (SELECT sum(amount) AS mass_g FROM corrected(line, seen)) AS b
 WHERE line = ${line:sqlstring} AND share IS NOT NULL

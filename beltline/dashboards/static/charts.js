@@ -1,14 +1,15 @@
 // The panels that Plotly draws.
 
-import { box, wallClock } from "./elements.js";
+import { box, legend, wallClock } from "./elements.js";
 
 // Plotly reads some markup in its labels.
 const plain = text => text.replace(/[&<>]/g, sign => `&#${sign.charCodeAt(0)};`);
 const AXIS = { gridcolor: "#eceff3", zeroline: false, automargin: true, fixedrange: true };
 
-function plot(body, traces, { panel }, layout) {
+function plot(body, traces, { panel, colours }, layout) {
   const chart = body.querySelector(".chart") ?? box("chart");
-  if (!chart.isConnected) body.replaceChildren(chart);
+  if (!chart.isConnected) body.replaceChildren(chart, box("legend"));
+  body.lastChild.replaceChildren(...legend(traces.map(trace => trace.meta), colours));
   const suffix = panel.unit === "%" ? "%" : ` ${panel.unit}`;
   const [along, values] = layout.lying ? ["yaxis", "xaxis"] : ["xaxis", "yaxis"];
   const units = panel.unit.length < 3 ? { ticksuffix: suffix } : { title: { text: panel.unit, font: { size: 11 } } };
@@ -20,9 +21,7 @@ function plot(body, traces, { panel }, layout) {
       [values]: { ...AXIS, ...units, hoverformat: ",.2~f", ...layout.values },
       barmode: "stack",
       hovermode: `${along[0]} unified`,
-      uirevision: panel.name,
-      showlegend: true,
-      legend: { orientation: "h", traceorder: "normal", x: 0, y: 1.02, yanchor: "bottom" },
+      showlegend: false,
       margin: { l: 8, r: 8, t: 8, b: 8 },
       font: { family: "Inter, system-ui, sans-serif", size: 11, color: "#5b6675" },
     },
@@ -43,6 +42,7 @@ export function lines(body, rows, context) {
     const alone = n => broken[n - 1]?.value == null && broken[n + 1]?.value == null;
     return {
       name: plain(metric),
+      meta: metric,
       x: broken.map(point => wallClock(point.time)),
       y: broken.map(point => point.value ?? null),
       mode: "lines+markers",
@@ -50,11 +50,12 @@ export function lines(body, rows, context) {
       line: { color: context.colours[metric], width: 2, dash: { Limit: "dash", Raw: "dot", Low: "dot", High: "dot" }[metric] },
     };
   });
-  const rangemode = context.panel.name.startsWith("purity") ? "normal" : "tozero";
-  plot(body, traces, context, { along: timeAxis(context), values: { rangemode } });
+  const top = 1.08 * Math.max(1, ...rows.map(row => row.value));
+  const values = context.panel.name.startsWith("purity") ? {} : { range: [-0.03 * top, top] };
+  plot(body, traces, context, { along: timeAxis(context), values });
 }
 
-const bar = (metric, colours) => ({ type: "bar", name: plain(metric), marker: { color: colours[metric] } });
+const bar = (metric, colours) => ({ type: "bar", name: plain(metric), meta: metric, marker: { color: colours[metric] } });
 
 export function stack(body, rows, context) {
   const traces = (context.panel.graded ? byMetric : largestFirst)(rows).map(([metric, points]) => ({

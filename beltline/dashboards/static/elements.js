@@ -10,7 +10,9 @@ export const box = (className, ...children) => element("div", { className }, ...
 
 export const swatch = colour => element("span", { className: "swatch", style: `background: ${colour}` });
 
-export function number(value, decimals = Math.abs(value) >= 1000 || Number.isInteger(value) ? 0 : 1) {
+export const legend = (names, colours) => names.map(name => element("span", {}, swatch(colours[name]), name));
+
+export function number(value, decimals = 0) {
   return value.toLocaleString("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
 }
 

@@ -2,7 +2,7 @@
 
 import { Belts } from "./belts.js";
 import * as charts from "./charts.js";
-import { box, clock, element, swatch, wallClock } from "./elements.js";
+import { box, clock, element, legend, wallClock } from "./elements.js";
 import * as tables from "./tables.js";
 
 const REFRESH_MS = 3000;
@@ -77,7 +77,8 @@ async function refresh(showing) {
     else draw(showing, answer);
   }
   // A long range changes slowly, and costs more.
-  showing.timer = setTimeout(refresh, Math.max(REFRESH_MS, 10 * (performance.now() - startedMs) * (view.seconds > 3600)), showing);
+  const restMs = view.seconds > 3600 ? 10 * (performance.now() - startedMs) : 0;
+  showing.timer = setTimeout(refresh, REFRESH_MS + restMs, showing);
 }
 
 function draw(showing, answer) {
@@ -90,18 +91,18 @@ function draw(showing, answer) {
       DRAW[panel.kind](body, rows, { ...answer, plant, panel, colours, link, belts });
     } else {
       body.querySelectorAll(".chart").forEach(Plotly.purge);
-      body.replaceChildren(element("p", { className: "empty" }, panel.empty));
+      const words = panel.empty.split("`").map((text, n) => (n % 2 ? element("code", {}, text) : text));
+      body.replaceChildren(element("p", { className: "empty" }, ...words));
     }
   }
-  const materials = part("panel-belt") ? answer.panels.materials.rows.map(row => row.Material) : [];
-  document.querySelector(".picture .legend")?.replaceChildren(
-    ...[...new Set([...materials, ...belts.materialsOn(view.line)])].map(name =>
-      element("span", {}, swatch(answer.colours[name]), name),
-    ),
-  );
+  if (part("panel-belt")) {
+    const materials = new Set([...answer.panels.materials.rows.map(row => row.Material), ...belts.materialsOn(view.line)]);
+    part("panel-belt").querySelector(".legend").replaceChildren(...legend([...materials], answer.colours));
+  }
+  if (document.activeElement !== part("until")) part("until").value = wallClock(answer.until);
   part("open-alerts").hidden = !answer.open_alerts;
   part("open-alerts").textContent = `${answer.open_alerts} open ${answer.open_alerts === 1 ? "alert" : "alerts"}`;
-  part("status").textContent = `${view.until ? "Until" : "Updated"} ${clock(answer.until, plant.time_zone)} ${plant.time_zone}`;
+  part("status").textContent = `Times are in ${plant.time_zone}`;
   showing.drawn = true;
 
   if (answer.has_data || !dashboard.by_time) return notify();

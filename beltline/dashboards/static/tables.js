@@ -4,10 +4,11 @@ import { box, clock, element, isTime, number, swatch } from "./elements.js";
 
 const TONED = ["Status", "State", "Verdict"];
 const toneOf = (word, plant) => Object.keys(plant.words).find(tone => plant.words[tone].includes(word));
+const decimals = column => (column.every(value => Number.isInteger(value ?? 0) || Math.abs(value) >= 1000) ? 0 : 1);
 
-function cell(name, value, { plant, colours }) {
+function cell(name, value, { plant, colours }, column = [value]) {
   if (value == null) return "";
-  if (typeof value === "number") return number(value, name.endsWith("%") ? 2 : undefined);
+  if (typeof value === "number") return number(value, name.endsWith("%") ? 2 : decimals(column));
   if (isTime(value)) return clock(value, plant.time_zone);
   const tone = TONED.includes(name) && toneOf(value, plant);
   if (tone) return element("span", { className: `pill ${tone}` }, value);
@@ -25,7 +26,8 @@ export function table(body, rows, context) {
   });
   const line = (tag, content) =>
     element("tr", {}, ...names.map((name, n) => element(tag, { className: styles[n] }, content(name))));
-  const lines = rows.map(row => line("td", name => cell(name, row[name], context)));
+  const columns = new Map(names.map(name => [name, rows.map(row => row[name])]));
+  const lines = rows.map(row => line("td", name => cell(name, row[name], context, columns.get(name))));
   body.replaceChildren(element("table", {}, line("th", name => name), ...lines));
 }
 

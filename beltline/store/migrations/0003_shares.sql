@@ -132,6 +132,7 @@ CREATE TABLE classes (
     validated double precision NOT NULL,  -- the objects behind its row of confusions
     pool integer NOT NULL,  -- shared by classes that the model cannot tell apart
     g_per_mm2 double precision NOT NULL,  -- 1 where shares are by count
+    mass_error double precision NOT NULL,  -- its relative standard error in one lot
     sorted_lot text,  -- where the confusions come from, if not from training
     PRIMARY KEY (line, model, material)
 );
@@ -209,7 +210,7 @@ BEGIN
         WHERE line = of_line
     ), known AS MATERIALIZED (
         SELECT
-            model, material, validated, pool, material = ANY (materials) AS wanted,
+            model, material, validated, pool, mass_error, material = ANY (materials) AS wanted,
             coalesce(size, 0) AS size, coalesce(amount, 0) / total AS part,
             coalesce(found.raw, 0) > 0 AS answered,
             coalesce(amount / nullif(size, 0), g_per_mm2)
@@ -239,11 +240,15 @@ BEGIN
     ), chance AS (
         -- One more object of any answer keeps the interval open where a count is zero.
         SELECT
-            variance + down + (typical * least_effect) ^ 2 AS down,
-            variance + up + (typical * most_effect) ^ 2 AS up,
+            variance + weighing + down + (typical * least_effect) ^ 2 AS down,
+            variance + weighing + up + (typical * most_effect) ^ 2 AS up,
             sampled::int * abs(whole.share * (1 - whole.share)) / greatest(objects, 1) AS sampling
         FROM (SELECT sum(variance) AS variance, sum(down ^ 2) AS down, sum(up ^ 2) AS up FROM by_class) AS a,
             (SELECT min(effect) AS least_effect, max(effect) AS most_effect FROM cells) AS b,
+            (
+                SELECT sum(error ^ 2) AS weighing
+                FROM (SELECT sum(slope * size * mass_error) AS error FROM known GROUP BY material) AS errors
+            ) AS c,
             whole
         WHERE NOT EXISTS (SELECT model FROM found EXCEPT SELECT model FROM known)
     ), pooled AS (
