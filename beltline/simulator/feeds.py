@@ -72,7 +72,7 @@ class BeltFeed:
         return self._rows_given / self._line.cameras[0].line_rate_hz
 
     def until(self, time_s: float) -> Array:
-        rows = [
+        rows: list[Array] = [
             scanner.read(round(time_s * scanner.optics.line_rate_hz) - scanner.rows_read).raw
             for scanner in self._scanners
         ]

@@ -68,6 +68,7 @@ def write_capture(recording: Recording, folder: Path | str) -> None:
         path = folder / "capture" / f"{prefix}{folder.name}.hdr"
         by_pixel = cube.transpose(0, 2, 1)
         save_image(str(path), by_pixel, interleave="bil", ext=".raw", force=True, metadata=header)
-    labels = classification_image(folder / "labels.hdr", *recording.owner.shape, recording.classes)
+    lines, samples = recording.owner.shape
+    labels = classification_image(folder / "labels.hdr", lines, samples, recording.classes)
     labels[:] = recording.labels
     labels.flush()
