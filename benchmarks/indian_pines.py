@@ -4,12 +4,14 @@
 
 Each method is fitted as by `train --whole-frame`, less its validation, and the test pixels are
 read from the class map of `analyse --whole-frame`. Models and maps are kept in the folder MODELS,
-so a second run only measures speed again.
+so a second run only measures speed again. A method may come with one setting: `vit:epochs=30`.
 """
 
+import re
 import sys
 import time
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -25,11 +27,13 @@ from beltline.models.speed import FX17_SPECTRA_PER_S, spectra_per_s
 from beltline.models.training import fit
 
 
-def measure(method, examples, data, folder):
-    path, out = folder / f"{method}.model", folder / method
+def measure(label, examples, data, folder):
+    method, *setting = re.split("[:=]", label)
+    settings = {key: int(v) if v.isdigit() else v for key, v in pairwise(setting)}
+    path, out = folder / f"{label}.model", folder / label
     if not path.exists():
         start = time.process_time()
-        model = fit(examples, "nir", method, np.random.default_rng(0))
+        model = fit(examples, "nir", method, np.random.default_rng(0), **settings)
         save_model(replace(model, provenance={"fit_s": time.process_time() - start}), path)
     if not (out / "report.html").exists():
         arguments = ["analyse", data / "scene.hdr", "--model", path, "--out", out, "--whole-frame"]
@@ -39,7 +43,7 @@ def measure(method, examples, data, folder):
     truth, guesses = truth[truth > 0], [int(names[guess]) for guess in guesses[truth > 0]]
     speed = spectra_per_s(model, examples)
     return (
-        f"`{method}`",
+        f"`{label}`",
         f"{accuracy_score(truth, guesses):.1%}",
         f"{f1_score(truth, guesses, average='macro'):.3f}",
         f"{cohen_kappa_score(truth, guesses):.3f}",

@@ -2,7 +2,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from beltline.cli import train
 
@@ -58,25 +57,19 @@ def command(
     from beltline.models.comparison import compare
     from beltline.models.comparison_report import as_text, write_comparison
     from beltline.models.examples import Examples
-    from beltline.models.lessons import folder_sensor, is_class_folder, read_lesson
     from beltline.models.properties.comparison import compare_properties
     from beltline.models.speed import FX17_SPECTRA_PER_S
 
-    unsaid = click.get_current_context().get_parameter_source("sensor") is ParameterSource.DEFAULT
-    if unsaid and is_class_folder(inputs):
-        sensor = folder_sensor(Path(inputs[0]))
-    settings = {name: options.pop(name, None) for name in ("scaling", "epochs")}
-    lesson = read_lesson(inputs, sensor, seed=seed, **options)
+    settings = {name: options.pop(name) for name in train.SETTINGS}
+    lesson, sensor = train.read_inputs(inputs, sensor, seed=seed, **options)
     if isinstance(lesson, Examples):
-        if thresholds:
-            raise click.UsageError("--threshold is for a numeric target, not classes.")
+        train.refuse({"threshold": thresholds}, "a numeric target, not classes")
         out.mkdir(parents=True, exist_ok=True)  # if it cannot be made, then before the long work
         comparison = compare(lesson, methods, sensor, budget_s, seed, **settings)
         summary = write_comparison(comparison, out, camera_per_s or FX17_SPECTRA_PER_S)
         text = as_text(summary)
     else:
-        if methods or any(settings.values()):
-            raise click.UsageError("--method, --scaling and --epochs are for classes, not numbers.")
+        train.refuse({"method": methods} | settings, "classes, not a numeric target")
         summary = compare_properties(lesson, out, budget_s, thresholds, seed)
         text = summary["text"]
     click.echo(json.dumps(summary) if as_json else f"{text}\nSee {out / 'report.html'}")

@@ -1,10 +1,15 @@
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
+if TYPE_CHECKING:
+    from beltline.models.examples import Examples
+    from beltline.models.properties.samples import Samples
+
 RECIPE = "preprocessing", "representation", "pca", "log_target", "top_bands", "regularisation"
+SETTINGS = "scaling", "epochs"
 
 
 @click.command()
@@ -93,7 +98,6 @@ def command(
     from beltline.errors import InputError
     from beltline.models.examples import Examples
     from beltline.models.file import describe_model, is_model_file, save_model, summarise
-    from beltline.models.lessons import folder_sensor, is_class_folder, read_lesson
     from beltline.models.properties.file import save_property_model, summarise_property_model
     from beltline.models.properties.methods import choose_fit
     from beltline.models.properties.training import train_property
@@ -101,29 +105,38 @@ def command(
 
     if out.is_file() and out.stat().st_size and not is_model_file(out):
         raise InputError(f"{out} exists and is not a model. Choose another --out, or remove it.")
-    unsaid = click.get_current_context().get_parameter_source("sensor") is ParameterSource.DEFAULT
-    if unsaid and is_class_folder(inputs):
-        sensor = folder_sensor(Path(inputs[0]))
     recipe = {name: options.pop(name) for name in RECIPE}
-    settings = {name: options.pop(name) for name in ("scaling", "epochs")}
-    lesson = read_lesson(inputs, sensor, seed=seed, **options)
+    settings = {name: options.pop(name) for name in SETTINGS}
+    lesson, sensor = read_inputs(inputs, sensor, seed=seed, **options)
     sources = *map(Path, inputs), *options["labels"], options["sheet"]
     provenance = {"sources": [path.name for path in sources if path], "target": options["target"]}
     if isinstance(lesson, Examples):
-        _refuse(recipe, "a numeric target, not classes")
+        refuse(recipe, "a numeric target, not classes")
         model = train(
             lesson, sensor=sensor, method=method, seed=seed, provenance=provenance, **settings
         )
         save_model(model, out)
         summary = summarise(model)
     else:
-        _refuse(settings, "classes, not a numeric target")
+        refuse(settings, "classes, not a numeric target")
         numeric = train_property(lesson, *choose_fit(method, **recipe), seed, provenance)
         save_property_model(numeric, out)
         summary = summarise_property_model(numeric)
     click.echo(json.dumps(describe_model(out)) if as_json else f"{summary}\nSaved {out}")
 
 
-def _refuse(options: dict[str, Any], purpose: str) -> None:
+def read_inputs(
+    inputs: tuple[str, ...], sensor: str, **options: Any
+) -> tuple["Examples | Samples", str]:
+    """What there is to learn from, and its sensor."""
+    from beltline.models.lessons import folder_sensor, is_class_folder, read_lesson
+
+    unsaid = click.get_current_context().get_parameter_source("sensor") is ParameterSource.DEFAULT
+    if unsaid and is_class_folder(inputs):
+        sensor = folder_sensor(Path(inputs[0]))
+    return read_lesson(inputs, sensor, **options), sensor
+
+
+def refuse(options: dict[str, Any], purpose: str) -> None:
     if given := [name for name, value in options.items() if value]:
         raise click.UsageError(f"--{given[0].replace('_', '-')} is for {purpose}.")
