@@ -38,7 +38,7 @@ class Survey:
         self.counts = np.zeros((POSITION_BINS, DEPTH_BINS))
 
     def add(self, rows: slice, maps: Floats) -> None:
-        self.counts += np.histogram2d(*maps[:, np.isfinite(maps[0])], self._edges)[0]
+        self.counts += np.histogramdd(maps[:, np.isfinite(maps[0])].T, self._edges)[0]
         places = np.arange(rows.start, rows.stop) - self._top
         shown = (places >= 0) & (places < self._maps.shape[1])
         self._maps[:, places[shown]] = maps[:, shown]

@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from tqdm import tqdm
 
 from beltline.models.captures import LEAST_PIECE_PX
+from beltline.models.gathering import find_objects
 from beltline.spectra.arrays import Integers
 
 Tile = tuple[slice, slice]
@@ -22,7 +23,8 @@ def stitch(find: Finder, instances: Integers, tile_px: int) -> int:
     """
     down, across = (_spans(size, tile_px) for size in instances.shape)
     latest: dict[int, tuple[Tile, Integers]] = {}  # for each column of tiles
-    links, count = [np.empty((2, 0), np.int64)], 0
+    links: list[Integers] = [np.empty((2, 0), np.int64)]
+    count = 0
     areas = []  # numbers, and how many pixels each was given
     grid = list(product(down, enumerate(across)))
     for (rows, own_rows), (place, (columns, own_columns)) in tqdm(
@@ -67,13 +69,18 @@ def _part(tile: Tile, other: Tile) -> tuple[slice, ...]:
 
 
 def _same(ours: Integers, theirs: Integers) -> Integers:
-    """(2, pairs): the instances that share more than half of their union."""
-    (our_ids, a), (their_ids, b) = (
-        np.unique(x.ravel(), return_inverse=True) for x in (ours, theirs)
-    )
+    """(2, pairs): the instances that have parts which share more than half of their union."""
+    (a, our_ids), (b, their_ids) = _connected(ours), _connected(theirs)
     pairs, shared = np.unique(a * len(their_ids) + b, return_counts=True)
     i, j = np.divmod(pairs, len(their_ids))
     union = np.bincount(a)[i] + np.bincount(b)[j] - shared
     ids = np.stack([our_ids[i], their_ids[j]])
     same: Integers = ids[:, (2 * shared > union) & ids.all(axis=0)]
     return same
+
+
+def _connected(instances: Integers) -> tuple[Integers, Integers]:
+    """Each pixel's part, and each part's instance. A tile may see the arms of a U as two."""
+    ids = np.union1d(0, instances)
+    parts, owners = find_objects(np.searchsorted(ids, instances))
+    return parts.ravel().astype(np.int64), ids[np.r_[0, owners]]
