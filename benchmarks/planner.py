@@ -50,10 +50,13 @@ def direct(week, seconds, *, summed):
         for pile, cost in enumerate(problem.cost(tariff)):
             solver.Objective().SetCoefficient(mix.grabs[pile], cost)
             stock.draw(mix.grabs[pile], day, pile, 1)
-    deadline, best = time.monotonic() + seconds, inf
-    while (left := deadline - time.monotonic()) > 0:
+    solver.SetSolverSpecificParametersAsString("timing/clocktype = 1")  # CPU time
+    deadline, best = time.process_time() + seconds, inf
+    while (left := deadline - time.process_time()) > 0:
         solver.SetTimeLimit(int(1000 * left * (1 if summed else 0.5)) + 1)
-        if solver.Solve() not in (solver.OPTIMAL, solver.FEASIBLE):
+        if (status := solver.Solve()) == solver.INFEASIBLE:
+            break
+        if status not in (solver.OPTIMAL, solver.FEASIBLE):
             continue
         grabs = solution([mix.grabs for mix in mixes]).round()
         if not sum(mix.tighten(row, close=0) for mix, row in zip(mixes, grabs, strict=True)):

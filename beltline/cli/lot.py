@@ -1,6 +1,4 @@
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -8,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from beltline.cli._lots import line, name, opened
 from beltline.cli._options import as_json, plant_file
 
 if TYPE_CHECKING:
@@ -15,8 +14,6 @@ if TYPE_CHECKING:
     from beltline.store.database import Connection
     from beltline.store.lots import Lot
 
-line = click.argument("line")
-name = click.argument("name")
 kind = click.option(
     "--kind", type=click.Choice(["delivery", "bale"]), default="delivery", show_default=True
 )
@@ -44,7 +41,7 @@ def start(plant_path: Path, at: str | None, **fields: Any) -> None:
     """A lot is coming onto the line."""
     from beltline.store.lots import Lot
 
-    with _opened(plant_path) as (plant, connection):
+    with opened(plant_path) as (plant, connection):
         _save(plant, connection, [Lot(started_at=_time(plant, at, "--at"), **fields)])
 
 
@@ -58,7 +55,7 @@ def end(plant_path: Path, line: str, kind: str, at: str | None, weighed_kg: floa
     """The lot that is on the line has passed."""
     from beltline.store.lots import end_lot
 
-    with _opened(plant_path) as (plant, connection):
+    with opened(plant_path) as (plant, connection):
         plant.line(line)
         click.echo(
             _in_words(plant, end_lot(connection, line, kind, _time(plant, at, "--at"), weighed_kg))
@@ -79,7 +76,7 @@ def add(plant_path: Path, start: str, end: str, **fields: Any) -> None:
     """Mark a lot afterwards, or correct one."""
     from beltline.store.lots import Lot
 
-    with _opened(plant_path) as (plant, connection):
+    with opened(plant_path) as (plant, connection):
         started_at, ended_at = _time(plant, start, "--start"), _time(plant, end, "--end")
         _save(plant, connection, [Lot(started_at=started_at, ended_at=ended_at, **fields)])
 
@@ -94,7 +91,7 @@ def import_(plant_path: Path, table: Path) -> None:
     """
     from beltline.optimiser.lots import read_lots
 
-    with _opened(plant_path) as (plant, connection):
+    with opened(plant_path) as (plant, connection):
         _save(plant, connection, read_lots(table, plant))
 
 
@@ -107,7 +104,7 @@ def remove(plant_path: Path, line: str, name: str, kind: str) -> None:
     """Take a lot's mark away. What the line measured stays."""
     from beltline.store.lots import remove_lot
 
-    with _opened(plant_path) as (_, connection):
+    with opened(plant_path) as (_, connection):
         remove_lot(connection, line, kind, name)
 
 
@@ -122,7 +119,7 @@ def list_(plant_path: Path, line: str | None, last: int, as_json: bool) -> None:
     """Show the newest lots."""
     from beltline.store.lots import list_lots
 
-    with _opened(plant_path) as (plant, connection):
+    with opened(plant_path) as (plant, connection):
         if line is not None:
             plant.line(line)
         lots = list_lots(connection, line, most=last)
@@ -130,17 +127,6 @@ def list_(plant_path: Path, line: str | None, last: int, as_json: bool) -> None:
         click.echo(json.dumps({"lots": list(map(asdict, lots))}, default=datetime.isoformat))
     else:
         click.echo("\n".join(_in_words(plant, lot) for lot in lots) or "There are no lots.")
-
-
-@contextmanager
-def _opened(path: Path) -> "Iterator[tuple[Plant, Connection]]":
-    from beltline.schemas.plant import read_plant
-    from beltline.store.database import connect, migrate
-
-    plant = read_plant(path)
-    with connect(plant.services.database) as connection:
-        migrate(connection)
-        yield plant, connection
 
 
 def _save(plant: "Plant", connection: "Connection", lots: "list[Lot]") -> None:

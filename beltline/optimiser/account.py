@@ -67,10 +67,9 @@ def _heats(week: Week, charges: list[Charge]) -> dict[str, pd.DataFrame]:
     for row, heat in enumerate(heats):
         for element, pct in week.grades.get(heat.grade, {}).items():
             at = row, week.elements.index(element)
-            limit[at], heel[at] = (
-                pct,
-                furnace.heel_t and furnace.heel_t * week.heel_pct(heat, element),
-            )
+            limit[at] = pct
+            if furnace.heel_t:
+                heel[at] = furnace.heel_t * week.heel_pct(heat, element)
     expected = (mass_t @ mean.T + heel) / bath_t
     margin = furnace.margin_sd * np.sqrt(mass_t**2 @ sd.T**2) / bath_t
 

@@ -9,6 +9,7 @@ from beltline.optimiser.fixed_recipe import FixedRecipes
 from beltline.optimiser.week import COPPER, Content, Pile, Quality, Week
 from beltline.optimiser.words import listed
 from beltline.schemas.planner import USUAL_MATERIALS, Dirt, Planner
+from beltline.schemas.records import UNKNOWN
 from beltline.store.lots import Seen
 
 # The share of each kind of material that is each kind of dirt.
@@ -57,14 +58,13 @@ def measured_recipes(
     recipes: FixedRecipes, seen: Sequence[Seen], settings: Planner, now: datetime
 ) -> tuple[FixedRecipes, dict[str, Quality], list[str]]:
     """Each scrap class is a pile. As in the paper, unmarked scrap is classed by its dirt."""
-    if settings.feeds is None and settings.class_dirt_pct:
-        ladder = [name for name in settings.class_dirt_pct if name in recipes.scrap]
-        seen = [
-            s
-            if s.lot or not ladder
-            else s._replace(pile=_class_for(_dirt(s, settings)[0], ladder, settings) or ladder[-1])
-            for s in seen
-        ]
+    ladder = [name for name in settings.class_dirt_pct if name in recipes.scrap]
+
+    def classed(scrap: Seen) -> Seen:
+        name = _class_for(_dirt(scrap, settings)[0], ladder, settings)
+        return scrap._replace(pile=name or ladder[-1])
+
+    seen = [s if s.lot or s.pile or not ladder else classed(s) for s in seen]
     stock_t = {name: scrap.capacity_t for name, scrap in recipes.scrap.items()}
     quality, notes = qualities(stock_t, seen, settings, now)
     changed = recipes.model_dump()
@@ -86,10 +86,8 @@ def qualities(
     notes, piles = [], {fold(name) for name in stock_t}
     if strays := [s.lot or "the line" for s in seen if s.pile and fold(s.pile) not in piles]:
         notes.append(f"The pile named for {listed(strays)} is not in the yard.")
-    kinds = _kinds(settings)
-    if unnamed := sorted(
-        {m for s in seen for m in s.mass_kg if fold(m) not in kinds} - {"unknown"}
-    ):
+    known = {*_kinds(settings), UNKNOWN}
+    if unnamed := sorted({name for s in seen for name in s.mass_kg if fold(name) not in known}):
         notes.append(f"planner.materials lacks {listed(unnamed)}, which is counted as stone.")
     quality = {
         name: _quality([s for s in seen if fold(s.pile or "") == fold(name)], t, settings, now)

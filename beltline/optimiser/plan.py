@@ -76,7 +76,7 @@ def plan_week(week: Week, pulse: Pulse = lambda: None) -> Plan:
 
 def _search(problem: Problem, pools: list[Pool], pulse: Pulse) -> tuple[Relaxation, Grabs, bool]:
     """The last says whether the grabs are exact: the best plan, or proof that all overdraw."""
-    relaxed = relax(problem)
+    relaxed = relax(problem, pulse)
     if relaxed.infeasible and not all(pool.complete for pool in pools):
         # Rounding would otherwise turn a few orders into a grab or two for every pile.
         dearer = np.where(relaxed.bought_t > 1e-6, 1, 3)

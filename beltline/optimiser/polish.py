@@ -39,21 +39,13 @@ def _candidates(problem: Problem, heat: int, recipe: Grabs, others_t: Reals, see
     left = (1e-9 - others_t[problem.day[heat] :].max(axis=0) / problem.grab_t).clip(0).astype(int)
     trials = [(cost, left)]
     if (overdrawn := recipe > left).any():
-        dear = cost + overdrawn * problem.penalty_per_t * problem.grab_t
-        trials.append((dear, np.where(overdrawn, rules.most, left)))
-        bought = others_t.max(axis=0) > 0
-        trials.append(
-            (
-                cost + (bought | overdrawn) * problem.penalty_per_t * problem.grab_t,
-                np.where(bought, rules.most, np.maximum(left, recipe)),
-            )
-        )
-    found = np.vstack(
-        [
-            search(rules._replace(most=np.minimum(rules.most, most)), prices, recipe, TRIES, seed)
-            for prices, most in trials
-        ]
-    )
+        penalty, bought = problem.penalty_per_t * problem.grab_t, others_t.max(axis=0) > 0
+        # Take less of those piles: from what is left elsewhere, or from piles bought anyway.
+        trials.append((cost + overdrawn * penalty, np.where(overdrawn, rules.most, left)))
+        most = np.where(bought, rules.most, np.maximum(left, recipe))
+        trials.append((cost + (bought | overdrawn) * penalty, most))
+    capped = ((rules._replace(most=np.minimum(rules.most, m)), prices) for prices, m in trials)
+    found = np.vstack([search(within, prices, recipe, TRIES, seed) for within, prices in capped])
     return np.vstack([recipe, found[rules.allow(found)]])
 
 

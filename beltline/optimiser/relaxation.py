@@ -6,10 +6,11 @@ from math import inf
 import numpy as np
 from ortools.linear_solver import pywraplp
 
-from beltline.optimiser.problem import Grabs, Problem, Reals, Rules
+from beltline.optimiser.problem import Grabs, Problem, Pulse, Reals, Rules
 from beltline.optimiser.stock_rows import StockRows, linear_programme, solution, solve
 
 MOST_ROUNDS = 30
+STALLED = 1e-4
 CLOSE = 2e-3  # of a margin: a tangent that cuts off less is not worth a row
 
 
@@ -72,7 +73,7 @@ class Relaxation:
     bought_t: Reals  # by pile
 
 
-def relax(problem: Problem) -> Relaxation:
+def relax(problem: Problem, pulse: Pulse = lambda: None) -> Relaxation:
     """Each heat's rules must have a recipe; only stock may be lacking."""
     solver = linear_programme()
     stock = StockRows(solver, problem)
@@ -85,14 +86,14 @@ def relax(problem: Problem) -> Relaxation:
                 solver.Objective().SetCoefficient(mix.grabs[pile], count * cost)
                 stock.draw(mix.grabs[pile], problem.day[first], pile, count)
 
-    bound = _converge(solver, mixes)
+    bound = _converge(solver, mixes, pulse)
     worth, surcharge = stock.worth(), stock.surcharge()
     bought_t = solution(stock.bought).sum(axis=0)
     if stock.shortfall_t() > 1e-6:  # a high price is no proof, so ask for the least shortfall
         for mix in mixes:
             for variable in mix.grabs:
                 solver.Objective().SetCoefficient(variable, 0)
-        _converge(solver, mixes)
+        _converge(solver, mixes, pulse)
     return Relaxation(bound, stock.shortfall_t() > 1e-4, worth, surcharge, stock.worth(), bought_t)
 
 
@@ -108,13 +109,17 @@ def _ends(tariffs: Reals) -> list[tuple[float, float]]:
     return [(low, len(tariffs) - at_high), (high, at_high)]
 
 
-def _converge(solver: pywraplp.Solver, mixes: list[Mix]) -> float:
-    for rounds_left in reversed(range(MOST_ROUNDS)):
-        bound = solve(solver)
-        grabs = solution([mix.grabs for mix in mixes])
-        if not rounds_left or not sum(map(Mix.tighten, mixes, grabs)):
+def _converge(solver: pywraplp.Solver, mixes: list[Mix], pulse: Pulse) -> float:
+    """Every round gives a true bound, so they stop once it hardly rises."""
+    bounds = [solve(solver)]
+    while len(bounds) < MOST_ROUNDS:
+        pulse()
+        if len(bounds) > 3 and bounds[-1] - bounds[-3] < STALLED * abs(bounds[-1]):
             break
-    return bound
+        if not sum(map(Mix.tighten, mixes, solution([mix.grabs for mix in mixes]))):
+            break
+        bounds.append(solve(solver))
+    return bounds[-1]
 
 
 def any_recipe(rules: Rules) -> tuple[Grabs | None, bool]:

@@ -15,8 +15,10 @@ from beltline.optimiser.fixed_recipe import mistakes
 from beltline.optimiser.records import Records, read_records
 from beltline.optimiser.table import Table, find_table
 from beltline.optimiser.week import Furnace, Heat, Pile
+from beltline.optimiser.words import listed
 
 MOST_PILES, MOST_GRADES, MOST_HEATS, MOST_DAYS, MOST_ELEMENTS = 100, 500, 5000, 45, 30
+MOST_SIZE = 15_000
 MOST_GRABS = 1000  # in a heat
 LIMIT = "_max_pct"
 NEEDED = (
@@ -50,6 +52,14 @@ def read_yard(folder: Path, zone: tzinfo | None = None) -> Yard:
     elements, grades = _grades(_needed(folder, "grades"), notes)
     piles = _piles(_needed(folder, "piles"), elements, furnace, notes)
     zone, heats = _heats(_needed(folder, "heats"), list(grades), zone, notes)
+    for grade in sorted({heat.grade for heat in heats}):
+        if unlimited := [element for element in elements if element not in grades[grade]]:
+            notes.append(f"{grade} has no limit for {listed(unlimited)}.")
+    if (size := len({(heat.start.date(), heat.grade) for heat in heats}) * len(piles)) > MOST_SIZE:
+        raise InputError(
+            f"{folder}: piles times grades a day, over all days, come to {size:,}; the limit is "
+            f"{MOST_SIZE:,}. Plan fewer days at once."
+        )
     return Yard(
         zone, furnace, piles, grades, heats, read_records(folder, piles, zone, notes), notes
     )
@@ -85,6 +95,8 @@ def _grades(path: Path, notes: list[str]) -> tuple[list[str], dict[str, dict[str
     if len(columns) > MOST_ELEMENTS:
         raise InputError(f"{path} has {len(columns)} elements; the limit is {MOST_ELEMENTS}.")
     table = Table(path, ["grade", *columns], MOST_GRADES)
+    if not table.rows:
+        raise InputError(f"{path} lists no grades.")
     limits = {name[: -len(LIMIT)]: table.amounts(name, 100, optional=True) for name in columns}
     notes += table.unused()
     return list(limits), {

@@ -71,12 +71,15 @@ def test_a_wrong_file_is_named(yard, name, text, message):
         read_week(yard)
 
 
-def test_an_empty_limit_is_none_and_an_unknown_column_is_noted(yard):
+def test_an_empty_limit_and_an_unknown_column_are_noted(yard):
     edit(yard, "grades", "B500B", Sn_max_pct="")
     edit(yard, "piles", least_use_t=40)
     week = read_week(yard)
     assert list(week.grades["B500B"]) == ["Cu"]
-    assert week.notes == ("The column 'least_use_t' of piles.csv is not used.",)
+    assert week.notes == (
+        "The column 'least_use_t' of piles.csv is not used.",
+        "B500B has no limit for Sn.",
+    )
 
 
 def test_days_run_by_the_plants_clock_across_its_change(tmp_path):
