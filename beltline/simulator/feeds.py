@@ -14,11 +14,13 @@ import numpy as np
 
 from beltline.producers.camera import Camera
 from beltline.schemas.plant import Plant
+from beltline.simulator.baler import Baler
 from beltline.simulator.lines import LINES, BeltLine, ProbeLine
 from beltline.simulator.pieces import Feeder, Piece, draw
 from beltline.simulator.raman import SHIFT_PER_CM, pellet_spectrum, read_probe
 from beltline.simulator.scanner import Scanner
 from beltline.spectra.arrays import Array
+from beltline.store.database import connect
 
 TICK_S = 0.2
 KEPT_FILES = 600  # two minutes of pellets
@@ -134,13 +136,16 @@ def feed_plant(plant: Plant, seconds: float, seed: int | None, stop: threading.E
             belt: stack.enter_context(Camera(plant, name, belt.wavelength_nm, *belt.references))
             for name, belt in belts.items()
         }
+        connection = stack.enter_context(connect(plant.services.database))
         started_at, started_s = datetime.now(UTC), time.monotonic()
+        baler = Baler(connection, started_at)
         now_s = fed_s = 0.0
         while not all(belt.finished for belt in cameras):
             feeding = now_s < seconds and not stop.is_set()
             now_s += TICK_S
             time.sleep(max(started_s + now_s - time.monotonic(), 0))
             fed_s = min(now_s, seconds) if feeding else fed_s
+            baler.until(fed_s)
             for probe in probes.values():
                 probe.until(fed_s)
             for belt, camera in cameras.items():
