@@ -172,8 +172,8 @@ def handling_ms(plant, objects):
 
 @contextmanager
 def running_worker(folder):
-    command = [sys.executable, "-m", "beltline", "run", "worker"]
-    with subprocess.Popen(command, cwd=folder) as process:
+    command = [sys.executable, "-m", "beltline", "run", "worker", folder / "plant.toml"]
+    with subprocess.Popen(command) as process:
         try:
             yield psutil.Process(process.pid)
         finally:

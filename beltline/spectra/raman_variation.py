@@ -23,7 +23,7 @@ def vary(peaks: Floats, rng: np.random.Generator) -> Floats:
     def between(low: float, high: float) -> Floats:
         return rng.uniform(low, high, (count, 1)).astype(np.float32)
 
-    varied = slide(peaks.astype(np.float32), SHIFT * rng.standard_normal(count))
+    varied = slide(peaks.astype(np.float32), rng.normal(0, SHIFT, size=len(peaks)))
     varied += between(-0.3, 1) * (gaussian_filter1d(varied, RESOLUTION) - varied)
     bends = np.cos(np.outer([1, 2, 3], np.pi * grid / points), dtype=np.float32)
     varied *= np.exp(RESPONSE * rng.standard_normal((count, len(bends)), np.float32) @ bends)
