@@ -6,8 +6,12 @@ from beltline.spectra.arrays import Integers, Mask, kernel
 from beltline.spectra.runs import find_root, number_sets
 
 UNSURE = -1
-NECK = 0.75  # a neck is narrower than this share of the smaller object's width
-LEAST_DEPTH = 4  # by how much it must be narrower, in thirds of a pixel on each side
+NECK = 0.82  # a neck is narrower than this share of the smaller object's width
+# Depths are distances to the belt, in thirds of a pixel. A notch of one pixel may be a ragged edge,
+# so it parts only two plump pieces, and never a wire or a strip.
+LEAST_NOTCH, SURE_NOTCH = 2, 4
+PLUMP_DEPTH = 12
+PLUMP_AREA = 2.0  # at most, over the largest disc that fits inside
 LEAST_PATCH_PX = 30  # a smaller patch of another material is noise, or a speck on the object
 
 
@@ -32,6 +36,7 @@ def _split(mask: Mask, material: Integers) -> Integers:
 
     parent, peak = np.arange(len(places), dtype=np.int32), depth.copy()
     flooded = np.zeros(len(places), np.bool_)
+    doubtful = [(0, 0) for _ in range(0)]  # so that Numba knows the type
     for pixel in _deepest_first(depth):
         root = pixel
         for step in (-1, -width, 1, width):
@@ -42,13 +47,36 @@ def _split(mask: Mask, material: Integers) -> Integers:
             if other == root or _differ(patch[root], patch[other]):
                 continue
             lower, level = min(peak[root], peak[other]), depth[pixel]
-            if level < NECK * lower and lower - level >= LEAST_DEPTH:
+            least = LEAST_NOTCH if lower >= PLUMP_DEPTH else SURE_NOTCH
+            if level < NECK * lower and lower - level >= least:
+                if lower - level < SURE_NOTCH:
+                    doubtful.append((int(root), int(other)))
                 continue
-            parent[root] = other
-            peak[other], patch[other] = max(peak[root], peak[other]), max(patch[root], patch[other])
+            _join(parent, peak, patch, root, other)
             root = other
         flooded[pixel] = True
-    return _absorb_crumbs(parent, pixel_at, places, width)
+
+    sizes = np.zeros(len(places), np.int32)
+    for pixel in range(len(places)):
+        sizes[find_root(parent, pixel)] += 1
+    for root, other in doubtful + doubtful[::-1]:
+        root, other = find_root(parent, root), find_root(parent, other)
+        plump = _plump(sizes[root], peak[root]) and _plump(sizes[other], peak[other])
+        if root != other and not plump and not _differ(patch[root], patch[other]):
+            _join(parent, peak, patch, root, other)
+            sizes[other] += sizes[root]
+    return _absorb_crumbs(parent, sizes, pixel_at, places, width)
+
+
+@kernel
+def _join(parent: Integers, peak: Integers, patch: Integers, root: int, other: int) -> None:
+    parent[root] = other
+    peak[other], patch[other] = max(peak[root], peak[other]), max(patch[root], patch[other])
+
+
+@kernel
+def _plump(size: int, peak: int) -> bool:
+    return size <= PLUMP_AREA * np.pi * (peak / 3) ** 2
 
 
 @kernel
@@ -100,11 +128,10 @@ def _deepest_first(depth: Integers) -> Integers:
 
 
 @kernel
-def _absorb_crumbs(parent: Integers, pixel_at: Integers, places: Integers, width: int) -> Integers:
+def _absorb_crumbs(
+    parent: Integers, sizes: Integers, pixel_at: Integers, places: Integers, width: int
+) -> Integers:
     """Join each scrap that the flood left over to a neighbour."""
-    sizes = np.zeros(len(places), np.int32)
-    for pixel in range(len(places)):
-        sizes[find_root(parent, pixel)] += 1
     for pixel, place in enumerate(places):
         root = find_root(parent, pixel)
         if sizes[root] < LEAST_PATCH_PX // 2:

@@ -54,3 +54,9 @@ def test_pinholes_do_not_break_an_object_up():
     mask = np.hypot(Y - 30, X - 45) <= 20
     mask[20:41:4, 45] = False
     assert split(mask).max() == 0
+
+
+@given(st.integers(3, 14), st.integers(0, 99))
+def test_a_strip_with_a_ragged_edge_stays_whole(width, seed):
+    ragged = np.repeat(np.random.default_rng(seed).integers(0, 2, 18), 5)
+    assert split((Y >= 20) & (20 + width + ragged > Y)).max() == 0
