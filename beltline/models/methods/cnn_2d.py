@@ -60,9 +60,12 @@ def _blocks(around: Integers) -> list[Integers]:
     return np.split(around, range(BLOCK, len(around), BLOCK))
 
 
+@kernel
 def _rectify(sums: Floats, biases: Floats) -> Floats:
-    sums += biases
-    return np.maximum(sums, 0, out=sums)
+    for site in range(len(sums)):
+        for feature in range(min(sums.shape[1], len(biases))):
+            sums[site, feature] = max(sums[site, feature] + biases[feature], np.float32(0))
+    return sums
 
 
 @kernel
