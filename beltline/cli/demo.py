@@ -41,4 +41,8 @@ def command(seconds: int | None, folder: Path | None, seed: int | None, as_json:
             f"{name}: {line['objects_stored']} objects stored, {line['objects_simulated']} fed; "
             f"purity by {line['purity_by']} {measured} measured, {true} true"
         )
+        if melt_flow := line.get("melt_flow"):
+            for grade, share in melt_flow["grades_stored"].items():
+                true_share = melt_flow["grades_true"][grade]
+                click.echo(f"  melt flow {grade}: {share:.0%} measured, {true_share:.0%} true")
     click.echo(f"Plans stored: {outcome['plans']}. All data is simulated.")

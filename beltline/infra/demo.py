@@ -12,19 +12,22 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import xxhash
 
 from beltline.errors import BeltlineError, InputError
 from beltline.infra.plant import running_plant
 from beltline.infra.service import LOOPBACK, claimed, free_ports
 from beltline.infra.status import lag
-from beltline.models.file import load_model, save_model
+from beltline.models.file import load_any_model, save_model
+from beltline.models.properties.file import save_property_model
+from beltline.schemas.melt_flow import USUAL_THRESHOLDS, grade_names
 from beltline.schemas.plant import Plant
 from beltline.schemas.services import Page
 from beltline.simulator.feeds import Fed, feed_plant
-from beltline.simulator.lines import LINES, BeltLine, ProbeLine
-from beltline.simulator.plant_file import HEADING, YARD, model_path, plant_file
-from beltline.simulator.teaching import train_model
+from beltline.simulator.lines import LINES, MELT_FLOW_LINE, BeltLine, ProbeLine
+from beltline.simulator.plant_file import HEADING, MELT_FLOW, YARD, model_path, plant_file
+from beltline.simulator.teaching import train_melt_flow_model, train_model
 from beltline.simulator.yard import write_yard
 from beltline.store.database import Connection, connect, sql
 from beltline.store.sums import BUCKET_S, bucket_of
@@ -83,13 +86,17 @@ def _train_models(folder: Path) -> None:
     for package in SHAPES_MODELS:
         for source in sorted(Path(str(files(f"beltline.{package}"))).rglob("*.py")):
             code.update(source.read_bytes())
-    for name, line in LINES.items():
+    made_by = {"simulator": code.hexdigest()}
+    for name in *LINES, MELT_FLOW:
         path = folder / model_path(name)
         with suppress(InputError):
-            if load_model(path).provenance.get("simulator") == code.hexdigest():
+            if load_any_model(path).provenance.get("simulator") == made_by["simulator"]:
                 continue
         log.info("Training the model for %s (once).", name)
-        save_model(train_model(line, provenance={"simulator": code.hexdigest()}), path)
+        if name == MELT_FLOW:
+            save_property_model(train_melt_flow_model(provenance=made_by), path)
+        else:
+            save_model(train_model(LINES[name], provenance=made_by), path)
 
 
 def _waiting(demo: Demo, connection: Connection, fed: Fed) -> str | None:
@@ -122,4 +129,24 @@ def _outcome(demo: Demo, connection: Connection, fed: Fed) -> dict[str, Any]:
                 for upset in upsets_s
             ],
         }
+    lines[MELT_FLOW_LINE]["melt_flow"] = _melt_flow(connection, fed)
     return {"seconds": round(fed.seconds, 1), "plans": plans["count"], "lines": lines}
+
+
+def _melt_flow(connection: Connection, fed: Fed) -> dict[str, Any] | None:
+    until = datetime.now(UTC) + timedelta(hours=1)
+    asked = {"line": MELT_FLOW_LINE, "since": fed.started_at, "until": until}
+    stored = connection.execute(sql("melt_flow_totals"), asked).fetchall()
+    if not stored or not (true := fed.truth[MELT_FLOW_LINE].mass_g_by_melt_flow):
+        return None
+    rates, shares = np.array([*true]), np.array([*true.values()]) / sum(true.values())
+    by_grade = np.histogram(rates, [0, *USUAL_THRESHOLDS, np.inf], weights=shares)[0].tolist()
+    return {
+        "grades_true": dict(zip(grade_names(USUAL_THRESHOLDS), by_grade, strict=True)),
+        "grades_stored": {row["grade"]: row["share"] for row in stored},
+        "grades_uncorrected": {row["grade"]: row["estimated_share"] for row in stored},
+        "blend_true": float(np.exp(shares @ np.log(rates))),
+        "blend_stored": stored[0]["rate"],
+        "blend_interval": [stored[0]["low"], stored[0]["high"]],
+        "no_value_share": stored[0]["no_value_share"],
+    }

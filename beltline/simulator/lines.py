@@ -98,10 +98,11 @@ STEEL_SCRAP = BeltLine(
     (NIR,),
 )
 
+MELT_FLOW_LINE = "PP packaging"
 SCRAP_LINE = "steel scrap"
 LINES: dict[str, BeltLine | ProbeLine] = {
     "black plastics": BLACK_PLASTICS,
-    "PP packaging": PP_PACKAGING,
+    MELT_FLOW_LINE: PP_PACKAGING,
     "PE pellets": PE_PELLETS,
     SCRAP_LINE: STEEL_SCRAP,
 }

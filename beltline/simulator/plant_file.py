@@ -5,10 +5,11 @@ from typing import Any
 
 import tomli_w
 
-from beltline.simulator.lines import LINES, SCRAP_LINE, BeltLine, ProbeLine
+from beltline.simulator.lines import LINES, MELT_FLOW_LINE, SCRAP_LINE, BeltLine, ProbeLine
 
 HEADING = "# A simulated plant. `beltline demo` writes this file anew at each start.\n"
 YARD = "yard"
+MELT_FLOW = "melt flow"  # the name of its model
 
 
 def model_path(line: str) -> Path:
@@ -41,6 +42,8 @@ def _line(name: str, line: BeltLine | ProbeLine) -> dict[str, Any]:
     model = str(model_path(name))
     if isinstance(line, ProbeLine):
         return table | {"raman": {"model": model, "watch": f"inbox/{name}"}}
+    if name == MELT_FLOW_LINE:
+        table["melt_flow"] = {"model": str(model_path(MELT_FLOW))}
     grid = line.cameras[0]
     return table | {
         "scanner": {

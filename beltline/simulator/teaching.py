@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 
 from beltline.models.classifier import Classifier
+from beltline.models.properties.model import PropertyModel
+from beltline.models.properties.samples import gather_samples
+from beltline.models.properties.training import train_property
 from beltline.models.training import train_on_pixels, train_on_spectra
 from beltline.simulator.lines import PP_PACKAGING, BeltLine, ProbeLine
 from beltline.simulator.pieces import Load
@@ -14,8 +17,10 @@ from beltline.simulator.recording import Recording, record
 from beltline.spectra.arrays import Array, Floats
 from beltline.spectra.calibration import Calibration
 from beltline.spectra.pixels import REFLECTANCE_SCALE, Pixels
+from beltline.spectra.preprocessing import Bands
 
 SAMPLES = 40  # physical objects of each material
+MELT_FLOW_SAMPLES = 400
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,14 @@ def train_model(line: BeltLine | ProbeLine, seed: int = 0, **options: Any) -> Cl
     load = replace(line.load, mix=dict.fromkeys(line.load.mix, 1))
     pixels, truth, joins_nm = _scan(line, load, SAMPLES * len(load.mix), seed)
     return train_on_pixels([(pixels, truth.labels)], truth.classes, joins_nm=joins_nm, **options)
+
+
+def train_melt_flow_model(seed: int = 0, **options: Any) -> PropertyModel:
+    """For the packaging line. Options go to `train_property`."""
+    taught = melt_flow_samples(MELT_FLOW_SAMPLES, seed)
+    bands, rates = Bands(taught.wavelength_nm), taught.melt_flow_g_10min
+    samples = gather_samples(bands, taught.spectra, rates, None, taught.finish, target="melt flow")
+    return train_property(samples, seed=seed, **options)
 
 
 def melt_flow_samples(count: int, seed: int = 0) -> MeltFlowSamples:

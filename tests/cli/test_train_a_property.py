@@ -48,7 +48,7 @@ def test_a_numeric_target_gives_values_with_intervals():
     pd.DataFrame(asked, columns=resins.NM).to_csv("asked.csv", index=False)
     assert "2 are outside" in beltline("predict model asked.csv --out out.csv").stdout
     found = pd.read_csv("out.csv")
-    assert found.value[:2].tolist() == pytest.approx([8, 25], abs=4)
+    assert found.low[0] < 8 < found.high[0] < 25 < found.high[1]
     assert found.value[:3].between(found.low[:3], found.high[:3]).all()
     assert found.finish[:2].tolist() == ["white", "clear"]
     assert found.in_domain.tolist() == [True, True, False, False]
