@@ -1,12 +1,15 @@
 """The database into one file and back, with PostgreSQL's own tools."""
 
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from kafka.errors import CoordinatorNotAvailableError
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from beltline.bus.topics import Bus
+from beltline.bus.topics import SESSION_S, Bus
 from beltline.errors import BeltlineError, InputError
 from beltline.infra.postgres import find_server
 from beltline.infra.service import run_step
@@ -59,12 +62,18 @@ def _begin_timescaledb(db: Connection, file: Path) -> None:
 
 
 def _rewind_sinks(bus: Bus) -> None:
-    """A group that Kafka has forgotten reads from the start."""
-    with bus.admin() as admin:
-        if any(group["group_id"] == bus.sinks for group in admin.list_groups()):
+    """A group that Kafka has forgotten reads from the start.
+
+    It cannot forget one while it is still starting, nor until a killed member has timed out.
+    """
+    deadline_s, answer = time.monotonic() + 3 * SESSION_S, "no coordinator"
+    while time.monotonic() < deadline_s:
+        with bus.admin() as admin, suppress(CoordinatorNotAvailableError):
             answer = admin.delete_groups([bus.sinks])[bus.sinks]
-            if answer != "OK":
-                raise BeltlineError(f"Stop every sink before a restore. Kafka says: {answer}.")
+        if answer in ("OK", "GroupIdNotFoundError"):
+            return
+        time.sleep(0.5)
+    raise BeltlineError(f"Kafka cannot rewind the sinks ({answer}). Stop every sink first.")
 
 
 def _run(plant: Plant, db: Connection, tool: str, *arguments: str | Path) -> str:
