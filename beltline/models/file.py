@@ -56,7 +56,9 @@ def describe_model(path: Path | str) -> dict[str, Any]:
     model = load_any_model(path)
     if isinstance(model, PropertyModel):
         return properties.describe_property_model(model)
+    findings: dict[str, Any] = getattr(model.scorer, "describe", dict)()  # a method's own, if any
     return _header(model) | {
+        **findings,
         "confusion_columns": [*model.classes, UNKNOWN],
         "reach_px": model.reach_px,
         "axis": model.axis.tolist(),

@@ -1,7 +1,7 @@
 """Tables with one spectrum a row: examples from them, and answers for them."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +15,10 @@ from beltline.models.classifier import Classifier
 from beltline.models.classify import judge_spectra
 from beltline.models.examples import Examples
 from beltline.models.gathering import Ranges, examples_from_spectra
+from beltline.spectra.arrays import Floats
 
 MOST_CLASS_NUMBERS = 30
+BATCH_ROWS = 128
 READERS = {"nir": read_spectra, "raman": read_raman}
 
 log = logging.getLogger(__name__)
@@ -53,15 +55,14 @@ def examples_from_tables(
 def predict_files(model: Classifier, paths: Sequence[Path]) -> pd.DataFrame:
     """A row for each spectrum, in order."""
     answers = []
-    for path in tqdm(paths, "Predicting", unit="file", delay=2, leave=False):
-        spectra = READERS[model.sensor](path)
+    for axis, batch in _batches(model.sensor, paths):
         try:
-            verdicts = judge_spectra(model, spectra.axis, spectra.values)
+            verdicts = judge_spectra(model, axis, np.vstack([values for _, values in batch]))
         except InputError as error:
-            raise type(error)(f"{path}: {error}") from None
+            raise type(error)(f"{batch[0][0]}: {error}") from None
         columns = {
-            "file": str(path),
-            "spectrum": np.arange(len(spectra.values)) + 1,
+            "file": [str(path) for path, values in batch for _ in values],
+            "spectrum": [row + 1 for _, values in batch for row in range(len(values))],
             "material": verdicts.materials(model.classes),
             "best_guess": np.array(model.classes)[verdicts.best_guess],
             "confidence": verdicts.confidence.round(4),
@@ -69,6 +70,23 @@ def predict_files(model: Classifier, paths: Sequence[Path]) -> pd.DataFrame:
         }
         answers.append(pd.DataFrame(columns))
     return pd.concat(answers, ignore_index=True)
+
+
+def _batches(
+    sensor: str, paths: Sequence[Path]
+) -> Iterator[tuple[Floats, list[tuple[Path, Floats]]]]:
+    """Runs of files that share an axis: many spectra cost little more to judge than one."""
+    axis: Floats = np.empty(0)
+    batch: list[tuple[Path, Floats]] = []
+    rows = 0
+    for path in tqdm(paths, "Predicting", unit="file", delay=2, leave=False):
+        spectra = READERS[sensor](path)
+        if batch and (rows >= BATCH_ROWS or not np.array_equal(axis, spectra.axis)):
+            yield axis, batch
+            batch, rows = [], 0
+        axis, rows = spectra.axis, rows + len(spectra.values)
+        batch.append((path, spectra.values))
+    yield axis, batch
 
 
 def _column(path: Path, columns: pd.DataFrame, name: str) -> "pd.Series[str]":

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from beltline.errors import InputError, ModelMismatchError
-from beltline.spectra.arrays import Floats
+from beltline.spectra.arrays import Floats, Integers
 from beltline.spectra.preprocessing import Bands
 
 SLACK = 0.01  # of a camera's span: two instruments of one make never end on the same wavelength
@@ -16,7 +16,9 @@ def resample(values: Floats, axis: Floats, bands: Bands) -> Floats:
     """Rows of `values`, measured on `axis`, as they would read on the model's bands."""
     if np.array_equal(axis, bands.axis):
         return values
-    return values @ resampling_matrix(axis, bands)
+    below, shares = _neighbours(np.asarray(axis, float).tobytes(), bands)
+    carried: Floats = values.take(below, -1) * shares[0] + values.take(below + 1, -1) * shares[1]
+    return carried
 
 
 def resampling_matrix(axis: Floats, bands: Bands) -> Floats:
@@ -26,6 +28,15 @@ def resampling_matrix(axis: Floats, bands: Bands) -> Floats:
 
 @lru_cache(maxsize=32)
 def _matrix(packed_axis: bytes, bands: Bands) -> Floats:
+    below, shares = _neighbours(packed_axis, bands)
+    matrix = np.zeros((len(np.frombuffer(packed_axis)), len(below)), np.float32)
+    matrix[[below, below + 1], np.arange(len(below))] = shares
+    return matrix
+
+
+@lru_cache(maxsize=8)
+def _neighbours(packed_axis: bytes, bands: Bands) -> tuple[Integers, Floats]:
+    """For each of the model's bands, the sensor's band below it, and its share and the next's."""
     axis = np.frombuffer(packed_axis)
     if len(axis) < 2 or not (np.diff(axis) > 0).all():
         raise InputError("A spectrum needs two or more bands, in ascending order with no repeats.")
@@ -35,7 +46,7 @@ def _matrix(packed_axis: bytes, bands: Bands) -> Floats:
             f"The model was trained on {len(bands.axis)} bands without wavelengths, so it suits "
             f"only the same bands. This sensor has {len(axis)}, from {axis[0]:g} to {axis[-1]:g}."
         )
-    matrix = np.zeros((len(axis), len(bands.axis)), np.float32)
+    below, shares = np.zeros(len(bands.axis), int), np.zeros((2, len(bands.axis)), np.float32)
     camera_of_band = np.searchsorted(sorted(bands.joins_nm), axis, side="right")
     for camera in bands.cameras:
         wanted = bands.axis[camera]
@@ -48,10 +59,9 @@ def _matrix(packed_axis: bytes, bands: Bands) -> Floats:
                 "Train a model on this sensor's bands."
             )
         place = np.interp(wanted, axis[own], own)
-        below, columns = place.astype(int), np.arange(camera.start, camera.stop)
-        matrix[np.ceil(place).astype(int), columns] = place - below
-        matrix[below, columns] = 1 - (place - below)
-    return matrix
+        below[camera] = np.minimum(place.astype(int), own[-1] - 1)
+        shares[:, camera] = below[camera] + 1 - place, place - below[camera]
+    return below, shares
 
 
 def _covers(axis: Floats, wanted: Floats) -> bool:

@@ -3,7 +3,7 @@ import pytest
 
 from beltline.errors import InputError
 from beltline.models.classify import judge_spectra
-from beltline.models.file import load_model, save_model
+from beltline.models.file import describe_model, load_model, save_model
 from beltline.models.methods.peaks import peaks_present, select_peaks
 from beltline.models.training import train_on_spectra
 from beltline.spectra.preprocessing import Bands
@@ -30,10 +30,11 @@ def test_a_saved_model_names_materials(tmp_path):
     assert verdicts.materials(loaded.classes) == ["PP", "PS", "HDPE", "unknown"]
 
 
-def test_the_important_peak_is_the_one_that_differs():
+def test_the_important_peak_is_the_one_that_differs(tmp_path):
     values, names = table()
     kinds = train_on_spectra(AXIS, values[:20], names[:20], sensor="raman", method="peaks")
-    first, *_ = kinds.scorer.describe()["important_peaks"]
+    save_model(kinds, tmp_path / "model")
+    first, *_ = describe_model(tmp_path / "model")["important_peaks"]
     assert first["shift_per_cm"] == 1416
     assert first["importance"] > 0.5
 
