@@ -36,6 +36,7 @@ def make_app(bus: Bus) -> faust.App:
         broker_session_timeout=SESSION_S,
         broker_heartbeat_interval=1,
         producer_acks=-1,
+        producer_linger=0.01,  # seconds; a request for each small result would halve the rate
         producer_request_timeout=60,
         producer_max_request_size=MAX_DEAD_LETTER_BYTES,
         producer_max_batch_size=2**18,
