@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from beltline.cli._lots import line, name, opened
+from beltline.cli._lots import any_kind, line, name, opened
 from beltline.cli._options import as_json, plant_file
 
 if TYPE_CHECKING:
@@ -106,6 +106,41 @@ def remove(plant_path: Path, line: str, name: str, kind: str) -> None:
 
     with opened(plant_path) as (_, connection):
         remove_lot(connection, line, kind, name)
+
+
+@command.command("sorted")
+@plant_file
+@line
+@name
+@click.argument("fractions", metavar="MATERIAL=KG...", nargs=-1, required=True)
+@any_kind
+def sorted_(plant_path: Path, line: str, name: str, fractions: list[str], kind: str | None) -> None:
+    """Fit the model's confusions to a lot that was sorted and weighed."""
+    from beltline.quality.lots import find_lot
+    from beltline.quality.models import adopt_sorted_lot
+    from beltline.quality.seen import Stretch
+
+    try:
+        sorted_kg = {material: float(kg) for material, kg in (f.rsplit("=", 1) for f in fractions)}
+    except ValueError:
+        raise click.UsageError("Give each fraction as MATERIAL=KG, such as PP=371.5.") from None
+    if len(sorted_kg) < len(fractions):
+        raise click.UsageError("A material is given twice. Add its masses up.")
+    with opened(plant_path) as (plant, connection):
+        stretch = Stretch.of(find_lot(connection, line, name, kind), plant)
+        adopt_sorted_lot(connection, plant, name, stretch, sorted_kg)
+    click.echo(f"The shares of {line} are now corrected by {name}.")
+
+
+@command.command()
+@plant_file
+@line
+def unsort(plant_path: Path, line: str) -> None:
+    """Go back to the model's confusions from training."""
+    from beltline.quality.models import forget_sorted_lot
+
+    with opened(plant_path) as (plant, connection):
+        forget_sorted_lot(connection, plant, line)
 
 
 @command.command("list")

@@ -30,6 +30,8 @@ def run(plant: Plant, stop: threading.Event) -> None:
     with connect(plant.services.database) as connection, ExitStack() as stack:
         prepare(connection, plant)
         connection.execute("UPDATE plant SET started_at = now()")
+        connection.execute(sql("reopen_unspecified"))
+        connection.execute("SET jit = off")  # compiling takes longer than these queries
         # Apart, because a Kafka that is down takes long to say so.
         stack.callback((done := threading.Event()).set)
         threading.Thread(target=_sample_backlog, args=(plant, done), daemon=True).start()

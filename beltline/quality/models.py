@@ -8,7 +8,7 @@ import numpy as np
 from beltline.errors import InputError
 from beltline.models.container import read_container
 from beltline.quality.confusions import correction, fit_to_sort
-from beltline.quality.seen import Stretch, tallies
+from beltline.quality.seen import Stretch, measured_part, tallies
 from beltline.schemas.plant import Line, Plant, mass_per_area
 from beltline.schemas.records import UNKNOWN
 from beltline.spectra.arrays import Floats
@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 # How far a lot's mass per area is taken to stray from the plant file's, or from an assumed one.
 MASS_ERROR, ASSUMED_MASS_ERROR = 0.1, 0.3
+LEAST_MEASURED = 0.95  # of a sorted lot
 
 
 def model_header(line: Line) -> dict[str, Any]:
@@ -47,6 +48,10 @@ def adopt_sorted_lot(
     line = plant.line(stretch.line)
     header = model_header(line)
     names = [*header["classes"], UNKNOWN]
+    if line.raman:
+        raise InputError(
+            f"The shares of {stretch.line} are by count, so masses cannot correct them."
+        )
     if strangers := sorted(sorted_kg.keys() - set(names)):
         raise InputError(
             f"The model has no class {strangers[0]!r}. Its classes are: {', '.join(names[:-1])}. "
@@ -57,7 +62,11 @@ def adopt_sorted_lot(
     rows = connection.execute(sql("lot_answers"), [tallies(connection, stretch)]).fetchall()
     if {row["model"] for row in rows} != {header["digest"]}:
         raise InputError(f"{lot!r} was not measured by the line's present model alone.")
-    answered = {row["material"]: row["area_mm2" if line.scanner else "objects"] for row in rows}
+    if (measured := measured_part(connection, stretch)) < LEAST_MEASURED:
+        raise InputError(
+            f"Only {measured:.0%} of {lot!r} was measured. Sort a lot that was seen whole."
+        )
+    answered = {row["material"]: row["area_mm2"] for row in rows}
     sorted_size = np.array([sorted_kg.get(name, 0) / _g_per_mm2(line, name) for name in names])
     answered_size = np.array([answered.get(name, 0) for name in names])
     counts = fit_to_sort(_trained(header), sorted_size, answered_size)

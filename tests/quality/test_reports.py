@@ -82,6 +82,18 @@ def test_no_certificate_is_issued_while_results_are_in_flight_or_for_no_lot(belt
     assert not belt.rows("TABLE certificates")
 
 
+def test_a_sorted_lot_is_named_on_the_certificate_and_bad_fractions_are_refused(belt):
+    def sort(*fractions):
+        return CliRunner().invoke(main, ["lot", "sorted", str(belt.path), "belt", NAME, *fractions])
+
+    for fractions in (["PP"], ["PP=1", "PP=2"], ["PP=nan"], ["PP=0"]):
+        assert sort(*fractions).exit_code == 2
+    assert sort("PP=380", "PET=4", "PVC=16").exit_code == 0
+    found, page = certificate(belt)
+    assert found["purity"]["share"] == pytest.approx(0.95, abs=0.003)
+    assert "fitted to the sorted lot" in page.read_text()
+
+
 def test_a_shift_report_holds_its_own_material_and_lots(belt):
     judge_due_lots(belt.connection, belt.plant)
     belt.go_quiet()

@@ -87,6 +87,10 @@ function draw(showing, answer) {
   for (const panel of dashboard.panels) {
     const { rows, colours } = answer.panels[panel.name];
     const body = part(`panel-${panel.name}`).lastChild;
+    // A table that has not changed keeps the reader's selection.
+    const content = JSON.stringify(rows);
+    if (panel.kind === "table" && body.content === content) continue;
+    body.content = content;
     if (rows.length) {
       DRAW[panel.kind](body, rows, { ...answer, plant, panel, colours, link, belts });
     } else {

@@ -12,21 +12,25 @@ CREATE TABLE verdicts (
     high double precision,
     raw double precision,
     measured double precision,  -- of its time
-    sensor_kg double precision,  -- before any scale
-    due boolean NOT NULL DEFAULT false  -- more of it has arrived
+    sensor_kg double precision  -- before any scale
 );
 CREATE INDEX ON verdicts (line, until);
 CREATE INDEX ON lots (line, ended_at) WHERE weighed_kg IS NOT NULL;
 CREATE INDEX ON lots (started_at);
 
-CREATE FUNCTION forget_verdict() RETURNS trigger LANGUAGE plpgsql AS $$
+-- The lots that are new or moved, wait for results, or have got more since they were judged.
+CREATE TABLE lots_due (lot bigint PRIMARY KEY REFERENCES lots ON DELETE CASCADE);
+INSERT INTO lots_due SELECT id FROM lots;
+
+CREATE FUNCTION judge_anew() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    DELETE FROM verdicts WHERE lot = new.id;
+    IF (old.started_at, old.ended_at) IS DISTINCT FROM (new.started_at, new.ended_at) THEN
+        DELETE FROM verdicts WHERE lot = new.id;
+        INSERT INTO lots_due VALUES (new.id) ON CONFLICT DO NOTHING;
+    END IF;
     RETURN NULL;
 END $$;
-CREATE TRIGGER forget_verdict AFTER UPDATE ON lots FOR EACH ROW
-WHEN ((old.started_at, old.ended_at) IS DISTINCT FROM (new.started_at, new.ended_at))
-EXECUTE FUNCTION forget_verdict();
+CREATE TRIGGER judge_anew AFTER INSERT OR UPDATE ON lots FOR EACH ROW EXECUTE FUNCTION judge_anew();
 
 -- What the scale says a kilogram of the camera's is, from the last ten weighed lots seen whole.
 CREATE VIEW mass_factors AS
@@ -51,9 +55,12 @@ CREATE FUNCTION forbidden_items(
     of_line text, since timestamptz, until timestamptz, materials text[], over_g float8
 ) RETURNS TABLE (seen_at timestamptz, material text, mass_g float8) LANGUAGE sql STABLE AS $$
     SELECT max(time), min(material), sum(mass_g)
-    FROM objects
-    WHERE line = of_line AND material = ANY (materials)
-        AND time >= since - interval '10 seconds' AND time < until + interval '10 seconds'
+    FROM (SELECT DISTINCT unnest(materials) AS forbidden) AS wanted, LATERAL (
+        SELECT * FROM objects
+        WHERE line = of_line AND material = forbidden
+            AND time >= since - interval '10 seconds' AND time < until + interval '10 seconds'
+        OFFSET 0
+    ) AS parts
     GROUP BY run, id
     HAVING bool_or(time >= since AND time < until) AND (over_g = 0 OR sum(mass_g) > over_g)
 $$;

@@ -1,3 +1,3 @@
-SELECT model, material, sum(objects) AS objects, sum(area_mm2) AS area_mm2
+SELECT model, material, sum(area_mm2) AS area_mm2
 FROM unnest(%s::tally[])
 GROUP BY model, material

@@ -1,8 +1,13 @@
 -- The margin is for a sink that had not committed when the lot was judged.
-UPDATE verdicts SET due = true
+INSERT INTO lots_due
+SELECT lot
 FROM (
-    SELECT line, min(bucket) AS first, max(bucket) + interval '5 seconds' AS last, max(stored_at) AS stored_at
+    SELECT line, min(bucket) AS first, max(bucket) AS last, max(stored_at) AS stored_at
     FROM arrivals GROUP BY line, floor_to(bucket, 30)
-) AS arrived
-WHERE verdicts.line = arrived.line AND until > first AND since < last AND NOT due
-    AND judged_at < stored_at + interval '5 seconds'
+) AS arrived, LATERAL (
+    SELECT lot FROM verdicts
+    WHERE line = arrived.line AND until > first AND since < last + interval '5 seconds'
+        AND judged_at < stored_at + interval '5 seconds'
+    OFFSET 0
+) AS outdated
+ON CONFLICT DO NOTHING
