@@ -8,7 +8,6 @@ from beltline.spectra.arrays import Floats, Integers, Mask
 
 COVERAGE = 0.9
 KNOTS = 16
-NEIGHBOURHOOD = 0.5  # in standard deviations: estimates this near have errors of like size
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def calibrate(held_out: HeldOut, finishes: int) -> Margins:
     for log in (False, True) if extremes[0] > 0 else (False,):
         truth, place = (np.log(measured), np.log(estimated)) if log else (measured, estimated)
         errors, knots = np.abs(truth - place) + 1e-30, np.linspace(place.min(), place.max(), KNOTS)
-        apart = (knots[:, None] - place) / (NEIGHBOURHOOD * place.std() or 1)
+        apart = (knots[:, None] - place) / (place.std() * len(place) ** -0.2 or 1)  # Scott's rule
         near = np.exp(-0.5 * apart**2) + 1 / len(place)  # a lone sample does not decide alone
         margins = Margins(log, knots, near @ errors / near.sum(1), np.ones(finishes), extremes)
         scores = errors / margins.half_widths(estimated, finish)
