@@ -53,7 +53,7 @@ def test_names_stay_text_in_sql_metrics_the_page_and_csv(tmp_path, kafka, databa
             browser_page.goto(
                 f"{plant.page.url}#{urlencode({'page': dashboard.name, 'line': LINE})}"
             )
-            browser_page.get_by_role("status").get_by_text("Updated").wait_for()
+            browser_page.locator("#status:not(:empty)").wait_for(state="attached")
             assert not browser_page.locator("img[src=x], a[href='/x'], a[*|href='/x']").count()
             assert not browser_page.evaluate("window.ran")
             shown += browser_page.locator("body").text_content()
