@@ -18,6 +18,8 @@ from beltline.schemas.plant import Plant
 from beltline.spectra.arrays import Floats
 from beltline.spectra.belt import Belt
 
+LONGEST_NAME = 200  # a file's name holds 255 bytes
+
 
 @dataclass(frozen=True)
 class Run:
@@ -48,7 +50,10 @@ class SavedRun(SavedBelt):
 
 class Memory:
     def __init__(self, plant: Plant, line: str) -> None:
-        self.folder = plant.data / "lines" / f"line-{quote(line, safe='')}"
+        name = quote(line, safe="")
+        if len(name) > LONGEST_NAME:
+            name = xxhash.xxh3_128_hexdigest(name.encode())
+        self.folder = plant.data / "lines" / f"line-{name}"
         self.folder.mkdir(parents=True, exist_ok=True)
 
     def run(self, name: str) -> Run | None:
