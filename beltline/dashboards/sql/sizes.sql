@@ -1,7 +1,8 @@
 -- Classes of the diameter of a disc with the object's area, two to each doubling.
 SELECT
-    round(2 ^ (class / 2)::numeric, (class < 6)::int)::text AS label, material AS metric,
-    count(*) AS value
+    round(2 ^ (class / 2)::numeric, (class < 6)::int) || '–'
+        || round(2 ^ ((class + 1) / 2)::numeric, (class < 5)::int) AS label,
+    material AS metric, count(*) AS value
 FROM (
     SELECT
         min(material) AS material,

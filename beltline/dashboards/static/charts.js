@@ -46,6 +46,7 @@ export function lines(body, rows, context) {
       x: broken.map(point => wallClock(point.time)),
       y: broken.map(point => point.value ?? null),
       mode: "lines+markers",
+      zorder: metric === "Raw" ? -1 : 0,
       marker: { size: broken.map((_, n) => (alone(n) ? 7 : 0)), opacity: 1, line: { width: 0 } },
       line: { color: context.colours[metric], width: 2, dash: { Limit: "dash", Raw: "dot", Low: "dot", High: "dot" }[metric] },
     };
