@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from beltline.errors import InputError
+from beltline.errors import InputError, ModelMismatchError
 from beltline.models.examples import Examples
 from beltline.models.methods import Weights, folded
 from beltline.models.network import softmax
@@ -55,9 +55,8 @@ class Recipe:
         return learnt | shared | sizes
 
     def load(self, bands: Bands, weights: Weights) -> "Voting":
-        return Voting(
-            Scaling.load(bands, weights), self.ready(weights), self.patch_px // 2, weights
-        )
+        scaling = Scaling.load(bands, weights)
+        return Voting(scaling, self.ready(weights), self.patch_px // 2, weights)
 
 
 def _unknown_test(examples: Examples, rng: np.random.Generator) -> Weights:
@@ -79,6 +78,11 @@ class Voting:
         return 2 * self.rings
 
     def score_pixels(self, pixels: Pixels) -> tuple[Floats, Mask]:
+        if not (self.scaling.snv or self.weights["brightness_weight"]):
+            raise ModelMismatchError(
+                "The model goes by brightness, but learnt from spectra that are not reflectances "
+                "from 0 to 1, as a camera's are. Train it again with --scaling both."
+            )
         surroundings, usable = surround_usable(pixels, self.rings)
         spectra = self.scaling.of_pixels(pixels, np.flatnonzero(usable))
         found = self._probabilities(spectra, surroundings)

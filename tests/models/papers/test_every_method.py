@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from beltline.errors import InputError
+from beltline.errors import InputError, ModelMismatchError
 from beltline.models.classify import classify_pixels, judge_spectra
 from beltline.models.file import load_model, save_model
 from beltline.models.gathering import examples_from_pixels, examples_from_spectra
@@ -120,6 +120,14 @@ def test_a_network_without_pytorch_is_refused_with_the_cure(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(InputError, match=r"beltline\[networks\]"):
         train(examples_from_spectra(NM, *table(nm=NM)), method="mlp")
+
+
+def test_a_model_of_brightness_in_per_cent_is_refused_for_a_camera():
+    values, labels = table(nm=NM)
+    examples = examples_from_spectra(NM, 100 * values, labels)
+    model = fit(examples, "nir", "lda", np.random.default_rng(0), scaling="bands")
+    with pytest.raises(ModelMismatchError, match="--scaling both"):
+        classify_pixels(model, scene([1])[0])
 
 
 def test_a_setting_that_the_method_lacks_is_refused():
