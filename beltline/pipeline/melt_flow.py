@@ -5,17 +5,27 @@ from functools import cached_property
 
 import numpy as np
 
+from beltline.errors import ModelMismatchError
 from beltline.models.properties.model import PropertyModel, estimate
 from beltline.models.properties.representations import median_spectra
 from beltline.pipeline.strips import Reading
 from beltline.schemas.melt_flow import MeltFlow, grade_names
 from beltline.schemas.records import MAX_HELD_OUT, UNKNOWN, Grading, Strip
 
+FEWEST_RATES = 3
+
 
 @dataclass(frozen=True)
 class Grader:
     model: PropertyModel
     settings: MeltFlow
+
+    def __post_init__(self) -> None:
+        if len(set(self.grading.measured)) < FEWEST_RATES:
+            raise ModelMismatchError(
+                f"{self.settings.model} was validated on under {FEWEST_RATES} different rates, "
+                "so its error cannot be corrected for. Train it on samples of more grades."
+            )
 
     def __call__(self, strip: Strip, reading: Reading) -> Reading:
         """An object outside the model's domain gets no value, and the grade `unknown`."""

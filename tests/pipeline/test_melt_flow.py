@@ -6,6 +6,8 @@ import pytest
 from beltline.errors import InputError, ModelMismatchError
 from beltline.models.file import save_model
 from beltline.models.properties.file import save_property_model
+from beltline.pipeline.melt_flow import Grader
+from beltline.schemas.melt_flow import MeltFlow
 from beltline.schemas.plant import Plant
 from beltline.schemas.wire import decode_result, encode
 from beltline.streams.agents import Agents
@@ -99,3 +101,10 @@ def test_a_result_with_an_unsound_grading_is_refused(agents, change):
 def test_a_melt_flow_model_that_does_not_suit_stops_the_worker(agents, setting, message):
     with pytest.raises(ModelMismatchError, match=f"lines.belt.melt_flow: .*{message}"):
         agents(**setting)
+
+
+def test_a_model_of_only_two_rates_is_refused_before_it_grades():
+    held_out = resins.model().held_out
+    two_rates = replace(held_out, measured=np.where(held_out.measured > 15, 25.0, 4.0))
+    with pytest.raises(ModelMismatchError, match="samples of more grades"):
+        Grader(replace(resins.model(), held_out=two_rates), MeltFlow(model="rates"))
