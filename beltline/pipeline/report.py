@@ -25,7 +25,7 @@ from beltline.spectra.pixels import REFLECTANCE_SCALE
 from beltline.spectra.runs import paint_runs
 
 GRADING = ["melt_flow", "melt_flow_low", "melt_flow_high", "grade", "finish"]
-PICTURED_ROWS = 1600
+PICTURED_WIDTHS = 2  # how long a stretch of belt is shown
 BELT_RGB = (0.08, 0.09, 0.11)
 
 
@@ -34,7 +34,9 @@ def write_analysis(analysis: Analysis, out: Path, with_spectra: bool = False) ->
     capture, classes = analysis.capture, analysis.model.classes
     out.mkdir(parents=True, exist_ok=True)
     class_map = classification_image(out / "pixels.hdr", capture.lines, capture.samples, classes)
-    pictures = Pictures(min(capture.lines, PICTURED_ROWS), capture.samples, classes)
+    pictures = Pictures(
+        min(capture.lines, PICTURED_WIDTHS * capture.samples), capture.samples, classes
+    )
     pieces: list[Piece] = []
     medians = [np.empty((0, len(capture.wavelength_nm)), np.float32)]
     votes, stopped, unmeasured = np.zeros(len(classes)), 0, 0
@@ -142,7 +144,7 @@ class Pictures:
             "Best guess by pixel": self._pixels,
             "Material by object": np.where(borders[..., None], BELT_RGB, self._objects),
         }
-        figure = Figure(figsize=(12, 0.5 + 4 * min(rows / columns, 3)), layout="constrained")
+        figure = Figure(figsize=(12, 0.5 + 4 * rows / columns), layout="constrained")
         for axes, (title, picture) in zip(figure.subplots(1, 3), panels.items(), strict=True):
             axes.imshow(picture)
             axes.set_title(title)

@@ -1,0 +1,16 @@
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+def command(folder: Path) -> None:
+    """Write simulated captures and a yard, to try the other commands on."""
+    from beltline.errors import InputError
+    from beltline.simulator.samples import write_samples
+
+    if folder.exists() and any(folder.iterdir()):
+        raise InputError(f"{folder} is not empty. Choose a new folder.")
+    write_samples(folder)
+    click.echo(f"Wrote simulated data to {folder}: training, bale and yard.", err=True)
