@@ -16,10 +16,16 @@ def command(file: Path, laser_nm: float | None, as_json: bool) -> None:
     """Say what a cube, a capture, a spectrum or a model holds."""
     import json
 
-    from beltline.formats.summary import summarise
-    from beltline.models.file import describe_model, is_model_file
+    from beltline.models.container import is_container
 
-    summary = describe_model(file) if is_model_file(file) else summarise(file, laser_nm)
+    if is_container(file):
+        from beltline.models.file import describe_model
+
+        summary = describe_model(file)
+    else:
+        from beltline.formats.summary import summarise
+
+        summary = summarise(file, laser_nm)
     text = json.dumps(summary)
     click.echo(text if as_json else "\n".join(_lines(json.loads(text))))
 

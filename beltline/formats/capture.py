@@ -14,8 +14,6 @@ from beltline.formats.envi import Cube, IncompleteError, open_cube
 from beltline.formats.envi_header import read_header
 from beltline.formats.references import find_references, is_scene_header, mean_line
 from beltline.spectra.arrays import Array, Floats
-from beltline.spectra.calibration import Calibration
-from beltline.spectra.rig import Camera, Rig
 
 __all__ = ["Capture", "IncompleteError", "NotASceneError", "is_scene_header", "open_capture"]
 
@@ -85,7 +83,10 @@ def _open_scene(path: Path) -> Capture:
 
 
 def _open_rig(path: Path, rig_path: Path) -> Capture:
-    from beltline.formats.rig_file import read_rig_file  # brings pydantic
+    # These bring pydantic and Numba, which a single camera's files do not need.
+    from beltline.formats.rig_file import read_rig_file
+    from beltline.spectra.calibration import Calibration
+    from beltline.spectra.rig import Camera, Rig
 
     settings = read_rig_file(rig_path)
     cameras, scenes = [], {}

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,6 +16,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile with Numba, cached on disk. Sums may be reordered, and NaN stays NaN."""
+    import numba  # slow to import, and most users of this module want only its names
+
     flags = {"reassoc", "contract", "arcp", "nsz"}
     compiler = numba.njit(cache=True, nogil=True, fastmath=flags, error_model="numpy")
     return cast(Function, compiler(function))
