@@ -1,5 +1,6 @@
 """A capture: a scene, and what turns its readings into reflectance."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -47,7 +48,7 @@ class Capture:
 def open_capture(path: Path | str) -> Capture:
     """Open an ENVI file, a folder that holds one scene, or a rig's folder."""
     path = Path(path)
-    rig_path = path if path.suffix == ".toml" else path / RIG_FILE
+    rig_path = path if path.suffix.lower() == ".toml" else path / RIG_FILE
     return _open_rig(path, rig_path) if rig_path.is_file() else _open_scene(path)
 
 
@@ -84,14 +85,16 @@ def _open_scene(path: Path) -> Capture:
 
 def _open_rig(path: Path, rig_path: Path) -> Capture:
     # These bring pydantic and Numba, which a single camera's files do not need.
-    from beltline.formats.rig_file import read_rig_file
+    from beltline.formats.rig_file import RigFile
+    from beltline.schemas.settings_file import read_toml
     from beltline.spectra.calibration import Calibration
     from beltline.spectra.rig import Camera, Rig
 
-    settings = read_rig_file(rig_path)
+    settings = read_toml(rig_path, RigFile)
     cameras, scenes = [], {}
     for entry in settings.cameras:
-        name, place = entry.name or str(entry.capture), rig_path.parent / entry.capture
+        place = entry.capture
+        name = entry.name or os.path.relpath(place, rig_path.parent)
         if not place.exists():
             raise IncompleteError(f"{rig_path} names the capture {place}, which is not there.")
         scene = scenes[name] = _open_scene(place)

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from beltline.errors import InputError
-from beltline.formats.text import decode, read_bytes
 from beltline.spectra.arrays import Floats
+from beltline.text import decode, read_bytes
 
 LIMIT_MIB = 4
 ENTRY = re.compile(r"^([^=\n]*)=(?:\s*\{([^}]*)(\}?)|(.*))", re.MULTILINE)

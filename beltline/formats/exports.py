@@ -12,8 +12,8 @@ from beltline.errors import InputError
 from beltline.formats.cells import EITHER, decimal_marks
 from beltline.formats.layout import NUMBER, Row, split
 from beltline.formats.readings import Readings, unit_of
-from beltline.formats.text import MIB
 from beltline.spectra.arrays import Floats
+from beltline.text import MIB
 
 LIMIT_MIB = 32
 STRAY_ROWS = 8  # a preamble may hold this many rows of numbers together

@@ -12,7 +12,7 @@ import numpy as np
 
 from beltline.errors import InputError
 from beltline.formats.readings import Readings, Unit, unit_of
-from beltline.formats.text import decode
+from beltline.text import decode
 
 MOST_POINTS = 2**20
 WDF_UNITS: dict[int, Unit] = {1: "cm-1", 3: "nm"}

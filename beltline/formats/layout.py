@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 
 from beltline.errors import InputError
-from beltline.formats.text import decode
 from beltline.formats.workbook import workbook_text
+from beltline.text import decode
 
 SEPARATORS = "\t;|, "  # of those that fit equally well, the first is taken
 PROBED_ROWS = 200

@@ -14,7 +14,7 @@ from beltline.errors import InputError
 from beltline.formats.cells import numbers, texts, times, where
 from beltline.formats.formulas import guard, unguard
 from beltline.formats.layout import Row, column_key, find_header, split, table_text
-from beltline.formats.text import read_bytes
+from beltline.text import read_bytes
 
 __all__ = ["numbers", "read_sheet", "texts", "times", "where", "write_csv"]
 

@@ -12,8 +12,8 @@ from beltline.errors import InputError
 from beltline.formats import exports, instruments, spectra_table
 from beltline.formats.layout import fold, table_text
 from beltline.formats.readings import Readings, Unit
-from beltline.formats.text import read_bytes
 from beltline.spectra.arrays import Floats
+from beltline.text import read_bytes
 
 LIMIT_MIB = 2048
 FORMATS = (

@@ -7,7 +7,7 @@ import zipfile
 from pathlib import Path
 
 from beltline.errors import InputError
-from beltline.formats.text import MIB
+from beltline.text import MIB
 
 LIMIT_MIB = 256  # unpacked
 

@@ -9,9 +9,11 @@ from typing import Annotated, Self
 from ortools.linear_solver import pywraplp
 from pydantic import Field, ValidationError, model_validator
 
-from beltline.errors import BeltlineError, InputError
+from beltline.errors import BeltlineError
 from beltline.schemas.planner import Percent
 from beltline.schemas.settings import Positive, Settings
+from beltline.schemas.settings_file import LIMIT_MIB, mistakes
+from beltline.text import read_text
 
 Amount = Annotated[float, Field(ge=0, le=1e9)]
 MOST_TRIED_TOGETHER = 3  # a larger conflict has no rule to spare, but may not be the smallest
@@ -86,15 +88,9 @@ class FixedPlan:
 
 def read_fixed_recipes(path: Path) -> FixedRecipes:
     try:
-        return FixedRecipes.model_validate_json(path.read_text("utf-8-sig", errors="replace"))
+        return FixedRecipes.model_validate_json(read_text(path, LIMIT_MIB))
     except ValidationError as error:
-        raise InputError(f"{path.name}: {mistakes(error)}") from None
-
-
-def mistakes(error: ValidationError) -> str:
-    return "; ".join(
-        ": ".join(filter(None, [".".join(map(str, e["loc"])), e["msg"]])) for e in error.errors()
-    )
+        raise mistakes(path, error) from None
 
 
 def count_heats(recipes: FixedRecipes) -> FixedPlan:

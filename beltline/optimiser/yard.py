@@ -1,21 +1,19 @@
 """A yard folder: the furnace, piles, grades and schedule."""
 
-import tomllib
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from pathlib import Path
 
 from dateutil import parser
-from pydantic import ValidationError
 
 from beltline.errors import InputError
 from beltline.formats.layout import fold
 from beltline.formats.sheets import read_sheet
-from beltline.optimiser.fixed_recipe import mistakes
 from beltline.optimiser.records import Records, read_records
 from beltline.optimiser.table import Table, find_table
 from beltline.optimiser.week import Furnace, Heat, Pile
 from beltline.optimiser.words import listed
+from beltline.schemas.settings_file import read_toml
 
 MOST_PILES, MOST_GRADES, MOST_HEATS, MOST_DAYS, MOST_ELEMENTS = 100, 500, 5000, 45, 30
 MOST_SIZE = 15_000
@@ -76,19 +74,14 @@ def _needed(folder: Path, name: str) -> Path:
 
 
 def _furnace(path: Path) -> Furnace:
-    try:
-        return Furnace.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
-    except FileNotFoundError:
-        raise InputError(f"{path.parent} has no {path.name}. Is it a yard folder?") from None
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
-    except ValidationError as error:
-        raise InputError(f"{path}: {mistakes(error)}") from None
+    if not path.exists():
+        raise InputError(f"{path.parent} has no {path.name}. Is it a yard folder?")
+    return read_toml(path, Furnace)
 
 
 def _grades(path: Path, notes: list[str]) -> tuple[list[str], dict[str, dict[str, float]]]:
     header = list(read_sheet(path, ["grade"]).columns)
-    columns = [name for name in header if fold(name).endswith(LIMIT)]
+    columns = [name for name in header if fold(name.replace(" ", "_")).endswith(LIMIT)]
     for name in header:
         if name not in columns and any(word in fold(name) for word in ("pct", "%", "max")):
             raise InputError(f"{path}: {name!r} looks like a limit. Limits are named as Cu{LIMIT}.")

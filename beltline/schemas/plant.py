@@ -1,15 +1,12 @@
 """The plant file."""
 
-import difflib
 import json
 import statistics
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, ValidationError, model_validator
-from pydantic_core import ErrorDetails
+from pydantic import Field, model_validator
 
 from beltline.errors import InputError
 from beltline.schemas.melt_flow import MeltFlow
@@ -17,6 +14,7 @@ from beltline.schemas.planner import Planner
 from beltline.schemas.quality import USUAL_SHIFTS, Alerts, Shifts, Specification
 from beltline.schemas.services import Page, Retention, Services
 from beltline.schemas.settings import Name, PlantPath, Positive, Settings
+from beltline.schemas.settings_file import read_toml
 
 ASSUMED_KG_M2 = 1.0  # about a millimetre of plastic
 
@@ -131,32 +129,9 @@ def mass_per_area(given_kg_m2: dict[str, float], material: str) -> float:
 def read_plant(path: Path | str) -> Plant:
     """The plant, with the addresses of its local services while `beltline up` runs them."""
     path = Path(path)
-    try:
-        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        plant = Plant.model_validate(tables, context={"folder": path.parent})
-    except FileNotFoundError:
-        raise InputError(f"{path} does not exist. `beltline init` writes a plant file.") from None
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
-    except ValidationError as error:
-        mistakes = "".join(f"\n  {_mistake(each)}" for each in error.errors())
-        raise InputError(f"{path} has mistakes:{mistakes}") from None
+    if not path.exists():
+        raise InputError(f"{path} does not exist. `beltline init` writes a plant file.")
+    plant = read_toml(path, Plant)
     if plant.running.exists():
         return plant.served_by(json.loads(plant.running.read_bytes()))
     return plant
-
-
-def _mistake(error: ErrorDetails) -> str:
-    key = ".".join(map(str, error["loc"]))
-    match error["type"]:
-        case "extra_forbidden":
-            keys = {name for table in Settings.__subclasses__() for name in table.model_fields}
-            near = difflib.get_close_matches(str(error["loc"][-1]).lower(), keys, 1)
-            problem = "is not a key of this table" + (f". Is it `{near[0]}`?" if near else "")
-        case "missing":
-            problem = "is missing"
-        case "value_error":
-            problem = str(error["ctx"]["error"])
-        case _:
-            problem = f"{error['msg']}, but is {error['input']!r}"
-    return f"{key}: {problem}" if key else problem

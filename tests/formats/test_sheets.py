@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from beltline.errors import InputError
 from beltline.formats.sheets import numbers, read_sheet, times, write_csv
-from beltline.formats.text import read_bytes
+from beltline.text import read_bytes
 
 CLEAN = "pile,price,note\nSüd,300.5,wet\nP2,-0.25,\nP3,1250,5 € a t\n"
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")

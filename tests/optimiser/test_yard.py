@@ -59,7 +59,7 @@ def test_a_mistake_is_named_by_its_cell(yard, table, row, cells, message):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("furnace.toml", "tap_min_t = 100\nheel = 3", "heel: Extra inputs"),
+        ("furnace.toml", "tap_min_t = 100\nheel = 3", "heel: is not a key"),
         ("heats.xlsx", "", "has both heats.csv and heats.xlsx"),
         ("counts.csv", "pile,time,stock_t\nP99,2030-01-07,5", "'P99' is not one of P01"),
         ("charged.csv", "heat,pile,tonnes\nH001,P01,5", "either grabs or mass_t"),

@@ -1,19 +1,19 @@
 """The rules file: a material for each pattern of absorption minima."""
 
-import tomllib
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from beltline.errors import InputError
 from beltline.formats.spectra import merge_labels
-from beltline.formats.text import decode, read_bytes
 from beltline.schemas.settings import Name, Positive, Settings
+from beltline.schemas.settings_file import LIMIT_MIB, read_toml
 from beltline.spectra.arrays import Floats, Integers, Mask
+from beltline.text import read_text
 
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.toml"))}
 
@@ -85,15 +85,4 @@ def find_rules(name: str) -> Path:
 
 def read_rules(path: Path) -> tuple[Rules, str]:
     """The rules and their text."""
-    text = decode(read_bytes(path, 1)) or ""
-    try:
-        return Rules.model_validate(tomllib.loads(text)), text
-    except ValidationError as error:
-        mistakes = "".join(
-            f"\n  {' '.join(str(p + 1 if isinstance(p, int) else p) for p in each['loc'])}: "
-            + each["msg"].removeprefix("Value error, ")
-            for each in error.errors()[:10]
-        )
-        raise InputError(f"{path} has mistakes:{mistakes}") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not TOML: {error}.") from None
+    return read_toml(path, Rules), read_text(path, LIMIT_MIB)

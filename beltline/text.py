@@ -35,3 +35,10 @@ def decode(content: bytes) -> str | None:
     """The text that these bytes spell (by their BOM, else UTF-8, else Windows-1252), or None."""
     text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
     return None if text is None or "\0" in text else text
+
+
+def read_text(path: Path, limit_mib: int) -> str:
+    """With each line ended by a newline, however it was saved."""
+    if (text := decode(read_bytes(path, limit_mib))) is None:
+        raise InputError(f"{path} is not text. Save it as plain text, in UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
