@@ -2,14 +2,15 @@ from pathlib import Path
 
 import click
 
-EXISTING = click.Path(exists=True, path_type=Path)
+from beltline.cli._options import EXISTING, capture_file, out_folder
+
 FX17_HZ = 670  # only sets how rows are grouped, since the pixels are taken to be square
 
 
 @click.command()
-@click.argument("capture_path", metavar="CAPTURE", type=click.Path(path_type=Path))
+@capture_file
 @click.option("--model", "model_path", type=EXISTING, required=True, help="A trained classifier.")
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True)
+@out_folder
 @click.option("--whole-frame", is_flag=True, help="Treat every pixel as material.")
 @click.option("--split/--no-split", default=True, help="Without it, a region is one object.")
 @click.option("--plant", "plant_path", type=EXISTING, help="Take sizes and masses from here.")

@@ -2,12 +2,12 @@ from pathlib import Path
 
 import click
 
-from beltline.cli._options import plant_file
+from beltline.cli._options import PATH, plant_file
 
 
 @click.command()
 @plant_file
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=PATH)
 def command(plant_path: Path, file: Path) -> None:
     """Copy a running plant's database into FILE."""
     from beltline.infra.backup import back_up

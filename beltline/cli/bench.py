@@ -3,10 +3,9 @@ from pathlib import Path
 
 import click
 
-from beltline.cli._options import as_json
+from beltline.cli._options import EXISTING, as_json
 
 HEADROOM = 0.8  # a plant must also catch up after an outage
-EXISTING = click.Path(exists=True, path_type=Path)
 
 
 @click.command()

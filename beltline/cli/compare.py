@@ -4,12 +4,13 @@ from typing import Any
 import click
 
 from beltline.cli import train
+from beltline.cli._options import out_folder
 
 INPUTS = [p for p in train.command.params if p.name not in ("out", "method", *train.RECIPE)]
 
 
 @click.command(params=INPUTS)
-@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path))
+@out_folder
 @click.option(
     "--method", "methods", multiple=True, metavar="NAME", help="Only these. May be repeated."
 )
@@ -39,7 +40,7 @@ INPUTS = [p for p in train.command.params if p.name not in ("out", "method", *tr
 def command(
     inputs: tuple[str, ...],
     out: Path,
-    sensor: str,
+    sensor: str | None,
     methods: tuple[str, ...],
     budget_s: float,
     camera_per_s: int | None,

@@ -2,12 +2,12 @@ from pathlib import Path
 
 import click
 
+from beltline.cli._options import FOLDER, PATH
+
 
 @click.command()
-@click.argument(
-    "plant_path", metavar="[PLANT.toml]", type=click.Path(path_type=Path), required=False
-)
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="A folder for files.")
+@click.argument("plant_path", metavar="[PLANT.toml]", type=PATH, required=False)
+@click.option("--out", type=FOLDER, help="A folder for files.")
 @click.option("--push", metavar="URL", help="A Grafana to send them to, with GRAFANA_TOKEN.")
 @click.option("--database", help="Its address as Grafana sees it. By default, the plant's.")
 def command(

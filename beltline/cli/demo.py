@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from beltline.cli._options import as_json
+from beltline.cli._options import FOLDER, as_json
 from beltline.cli._signals import stop_on_signal
 
 
@@ -11,7 +11,7 @@ from beltline.cli._signals import stop_on_signal
 @click.option(
     "--dir",
     "folder",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     help="Where its data and models are kept. By default, in your data directory.",
 )
 @click.option("--seed", type=click.IntRange(0), help="Feed the same objects again.")

@@ -2,9 +2,11 @@ from pathlib import Path
 
 import click
 
+from beltline.cli._options import FOLDER
+
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=FOLDER)
 def command(folder: Path) -> None:
     """Write a commented plant file to start from."""
     from importlib.resources import files

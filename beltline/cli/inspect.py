@@ -5,13 +5,15 @@ from typing import Any
 
 import click
 
+from beltline.cli._options import EXISTING, as_json, laser_nm
+
 LISTED = 24
 
 
 @click.command("inspect")
-@click.argument("file", type=click.Path(exists=True, path_type=Path))
-@click.option("--laser-nm", type=float, help="Turn an axis in nanometres into Raman shift.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.argument("file", type=EXISTING)
+@laser_nm
+@as_json
 def command(file: Path, laser_nm: float | None, as_json: bool) -> None:
     """Say what a cube, a capture, a spectrum or a model holds."""
     import json

@@ -2,14 +2,14 @@ from pathlib import Path
 
 import click
 
-from beltline.cli._options import as_json
+from beltline.cli._options import as_json, capture_file, out_folder
 
 SEGMENT_MODEL = "facebook/sam2.1-hiera-tiny"
 
 
 @click.command()
-@click.argument("capture_path", metavar="CAPTURE", type=click.Path(path_type=Path))
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True)
+@capture_file
+@out_folder
 @click.option("--rules", metavar="FILE", help="A rules file, or a preset: nir, black-plastics.")
 @click.option(
     "--range",

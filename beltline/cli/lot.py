@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from beltline.cli._lots import any_kind, line, name, opened
-from beltline.cli._options import as_json, plant_file
+from beltline.cli._options import PATH, as_json, plant_file
 
 if TYPE_CHECKING:
     from beltline.schemas.plant import Plant
@@ -83,7 +83,7 @@ def add(plant_path: Path, start: str, end: str, **fields: Any) -> None:
 
 @command.command("import")
 @plant_file
-@click.argument("table", type=click.Path(path_type=Path))
+@click.argument("table", type=PATH)
 def import_(plant_path: Path, table: Path) -> None:
     """Add or correct lots from a CSV or xlsx table.
 

@@ -2,13 +2,13 @@ from pathlib import Path
 
 import click
 
-from beltline.cli._options import plant_file
+from beltline.cli._options import EXISTING, plant_file
 
 
 @click.command()
 @plant_file
 @click.argument("line")
-@click.argument("model", required=False, type=click.Path(exists=True, path_type=Path))
+@click.argument("model", required=False, type=EXISTING)
 @click.option("--previous", is_flag=True, help="Go back to the model before.")
 def command(plant_path: Path, line: str, model: Path | None, previous: bool) -> None:
     """Put a model on a line. Running workers take it with their next message."""

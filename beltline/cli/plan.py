@@ -4,20 +4,15 @@ from typing import Any
 
 import click
 
-from beltline.cli._options import as_json
+from beltline.cli._options import EXISTING, as_json, out_folder
 from beltline.errors import InputError
 
 NO_PLAN = 3
 
 
 @click.command()
-@click.argument("yard", type=click.Path(exists=True, path_type=Path))
-@click.option(
-    "--out",
-    required=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The folder to write to.",
-)
+@click.argument("yard", type=EXISTING)
+@out_folder
 @click.option(
     "--id",
     "number",

@@ -2,14 +2,15 @@ from pathlib import Path
 
 import click
 
+from beltline.cli._options import EXISTING, EXISTING_FILE, FILE, laser_nm
+
 
 @click.command()
-@click.argument(
-    "model_path", metavar="MODEL", type=click.Path(exists=True, dir_okay=False, path_type=Path)
-)
-@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path))
-def command(model_path: Path, files: tuple[Path, ...], out: Path) -> None:
+@click.argument("model_path", metavar="MODEL", type=EXISTING_FILE)
+@click.argument("files", nargs=-1, required=True, type=EXISTING)
+@click.option("--out", required=True, type=FILE)
+@laser_nm
+def command(model_path: Path, files: tuple[Path, ...], out: Path, laser_nm: float | None) -> None:
     """Give the material, or a property's value, of each spectrum in FILES (or folders of them).
 
     Writes a CSV row for each, in order.
@@ -27,10 +28,10 @@ def command(model_path: Path, files: tuple[Path, ...], out: Path) -> None:
         raise InputError(f"{out} is one of the inputs. Choose another --out.")
     model = load_any_model(model_path)
     if isinstance(model, Classifier):
-        answers = predict_files(model, paths)
+        answers = predict_files(model, paths, laser_nm)
         found = ", ".join(f"{n} {name}" for name, n in answers["material"].value_counts().items())
     else:
-        answers = estimate_files(model, paths)
+        answers = estimate_files(model, paths, laser_nm)
         found = f"{len(answers)} values of {model.target}"
         if outside := (~answers.in_domain).sum():
             found += f". {outside} are outside the model's domain: do not rely on those"

@@ -6,11 +6,11 @@ from typing import Any
 import click
 
 from beltline.cli._lots import any_kind, line, name, opened
-from beltline.cli._options import as_json, plant_file
+from beltline.cli._options import FOLDER, as_json, plant_file
 
 out = click.option(
     "--out",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     default="reports",
     show_default=True,
     help="A folder for the page and its CSV.",

@@ -2,12 +2,12 @@ from pathlib import Path
 
 import click
 
-from beltline.cli._options import plant_file
+from beltline.cli._options import EXISTING_FILE, plant_file
 
 
 @click.command()
 @plant_file
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=EXISTING_FILE)
 def command(plant_path: Path, file: Path) -> None:
     """Fill a stopped plant's empty database from a backup."""
     from beltline.infra.backup import restore

@@ -2,13 +2,13 @@ from pathlib import Path
 
 import click
 
-from beltline.cli._options import plant_file
+from beltline.cli._options import EXISTING, plant_file
 
 
 @click.command()
 @plant_file
 @click.argument("line")
-@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.argument("files", nargs=-1, required=True, type=EXISTING)
 def command(plant_path: Path, line: str, files: tuple[Path, ...]) -> None:
     """Send captures or Raman files to a line.
 

@@ -2,7 +2,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
+
+from beltline.cli._options import EXISTING_FILE, FILE, as_json, laser_nm
 
 if TYPE_CHECKING:
     from beltline.models.examples import Examples
@@ -14,21 +15,21 @@ SETTINGS = "scaling", "epochs"
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True)
-@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--out", required=True, type=FILE)
 @click.option("--target", metavar="COLUMN", help="The column of materials, or of values.")
 @click.option("--group", metavar="COLUMN", help="The column that names the physical object.")
 @click.option(
     "--labels",
     multiple=True,
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=EXISTING_FILE,
     help="A label image (ENVI classification or PNG), once for each capture.",
 )
 @click.option(
     "--sensor",
     type=click.Choice(["nir", "raman"], case_sensitive=False),
-    default="nir",
-    show_default=True,
+    help="By default nir, or raman for a folder of Raman files or with --laser-nm.",
 )
+@laser_nm
 @click.option("--method", metavar="NAME", help="In place of the sensor's default.")
 @click.option(
     "--range",
@@ -56,7 +57,7 @@ SETTINGS = "scaling", "epochs"
 @click.option("--whole-frame", is_flag=True, help="The captures show no belt.")
 @click.option(
     "--sheet",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=EXISTING_FILE,
     help="A laboratory's values for the samples in captures: sample, value, and white or clear.",
 )
 @click.option("--finish", metavar="COLUMN", help="Train a numeric model for each of its values.")
@@ -74,11 +75,11 @@ SETTINGS = "scaling", "epochs"
     "--regularisation", type=click.Choice(["light", "medium", "heavy"], case_sensitive=False)
 )
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
-@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+@as_json
 def command(
     inputs: tuple[str, ...],
     out: Path,
-    sensor: str,
+    sensor: str | None,
     method: str | None,
     seed: int,
     as_json: bool,
@@ -126,14 +127,12 @@ def command(
 
 
 def read_inputs(
-    inputs: tuple[str, ...], sensor: str, **options: Any
+    inputs: tuple[str, ...], sensor: str | None, **options: Any
 ) -> tuple["Examples | Samples", str]:
     """What there is to learn from, and its sensor."""
-    from beltline.models.lessons import folder_sensor, is_class_folder, read_lesson
+    from beltline.models.inputs import guess_sensor, read_lesson
 
-    unsaid = click.get_current_context().get_parameter_source("sensor") is ParameterSource.DEFAULT
-    if unsaid and is_class_folder(inputs):
-        sensor = folder_sensor(Path(inputs[0]))
+    sensor = sensor or guess_sensor(inputs, options["laser_nm"])
     return read_lesson(inputs, sensor, **options), sensor
 
 

@@ -10,8 +10,6 @@ from beltline.models.methods import Scorer, Weights, find_method
 from beltline.spectra.arrays import Floats
 from beltline.spectra.preprocessing import Bands
 
-UNKNOWN = "unknown"
-
 
 @dataclass(frozen=True, eq=False)
 class Classifier:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from beltline.errors import InputError
-from beltline.models.classifier import UNKNOWN, Classifier
+from beltline.models.classifier import Classifier
+from beltline.schemas.records import UNKNOWN
 from beltline.spectra.arrays import Floats, Integers, Mask, kernel
 from beltline.spectra.folding import mean_spectra, sum_by_owner
 from beltline.spectra.pixels import Pixels

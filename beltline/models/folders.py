@@ -10,7 +10,7 @@ from beltline.errors import InputError
 from beltline.formats.spectra import Spectra
 from beltline.models.examples import Examples
 from beltline.models.gathering import Ranges, examples_from_spectra
-from beltline.models.tables import READERS
+from beltline.models.sensors import read_from
 from beltline.spectra.arrays import Floats
 from beltline.spectra.preprocessing import Bands
 from beltline.spectra.resampling import resample
@@ -20,7 +20,11 @@ LEAST_SHARED = 0.5  # of the usual file's span; below it, one stray file would s
 
 
 def examples_from_folders(
-    path: Path, sensor: str, joins_nm: Sequence[float] = (), ranges_nm: Ranges = ()
+    path: Path,
+    sensor: str,
+    joins_nm: Sequence[float] = (),
+    ranges_nm: Ranges = (),
+    laser_nm: float | None = None,
 ) -> Examples:
     """Files may differ in axis: all are resampled to the range that they share."""
     files = spectrum_files(path)
@@ -30,7 +34,7 @@ def examples_from_folders(
             f"such as {path / 'HDPE'}, and move other files out."
         )
     reading = tqdm(files, "Reading", unit="file", delay=2, leave=False)
-    samples = {file: READERS[sensor](file) for file in reading}
+    samples = {file: read_from(sensor, file, laser_nm) for file in reading}
     bands = Bands(_shared_axis(samples), tuple(joins_nm))
     values = []
     for file, sample in samples.items():

@@ -9,8 +9,8 @@ from scipy import ndimage
 
 from beltline.errors import InputError
 from beltline.formats.spectra import merge_labels
-from beltline.models.classifier import UNKNOWN
 from beltline.models.examples import Examples, Scene
+from beltline.schemas.records import UNKNOWN
 from beltline.spectra.arrays import Array, Floats, Integers
 from beltline.spectra.folding import mean_spectra
 from beltline.spectra.pixels import UNUSABLE, Pixels
@@ -41,7 +41,7 @@ def examples_from_spectra(
             f"but found spectra of shape {spectra.shape} and {len(groups)} groups."
         )
     order = np.argsort(axis)
-    bands = _bands(axis[order], joins_nm, ranges_nm)
+    bands = model_bands(axis[order], joins_nm, ranges_nm)
     return _examples(bands, spectra[:, order], names, _tidy(groups)[1], ())
 
 
@@ -54,7 +54,7 @@ def examples_from_pixels(
     """A row for each physical object: its mean spectrum, on the axis of the first capture."""
     if not captures:
         raise InputError("There is no capture to train on.")
-    bands = _bands(captures[0][0].wavelength_nm, joins_nm, ranges_nm)
+    bands = model_bands(captures[0][0].wavelength_nm, joins_nm, ranges_nm)
     scenes, spectra = [], []
     names: list[str] = []
     for pixels, image in captures:
@@ -92,7 +92,7 @@ def find_objects(image: Integers) -> tuple[Integers, Integers]:
     return regions, np.array(labels, int)
 
 
-def _bands(axis: Floats, joins_nm: Sequence[float], ranges_nm: Ranges) -> Bands:
+def model_bands(axis: Floats, joins_nm: Sequence[float], ranges_nm: Ranges) -> Bands:
     ranges = tuple((float(min(pair)), float(max(pair))) for pair in ranges_nm)
     return Bands(np.asarray(axis, float), tuple(map(float, joins_nm)), ranges)
 

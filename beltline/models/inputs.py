@@ -1,54 +1,83 @@
 """Tell apart the kinds of input that a model can be trained from."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from beltline.errors import InputError
+from beltline.models.captures import examples_from_captures
 from beltline.models.examples import Examples
+from beltline.models.folders import examples_from_folders, spectrum_files
 from beltline.models.gathering import Ranges
+from beltline.models.lessons.request import Request
+from beltline.models.lessons.tables import read_tables
+from beltline.models.properties.captures import samples_from_captures
+from beltline.models.properties.samples import Samples
+from beltline.models.sensors import sensor_of
+from beltline.spectra.ranges import preset_ranges
+
+log = logging.getLogger(__name__)
 
 
-def read_examples(
-    inputs: Sequence[str],
+def read_examples(inputs: Sequence[str | Path], sensor: str = "nir", **options: Any) -> Examples:
+    """As `read_lesson`, where only classes will do."""
+    lesson = read_lesson(inputs, sensor, **options)
+    if isinstance(lesson, Samples):
+        raise InputError(f"{lesson.target!r} holds measured numbers, but classes are needed here.")
+    return lesson
+
+
+def read_lesson(
+    inputs: Sequence[str | Path],
     sensor: str = "nir",
-    target: str | None = None,
-    group: str | None = None,
-    labels: Sequence[Path] = (),
-    joins_nm: Sequence[float] = (),
+    *,
     ranges_nm: Ranges = (),
-    whole_frame: bool = False,
-    seed: int = 0,
-) -> Examples:
-    """Tables with a `target`, captures with `labels`, or captures written as MATERIAL=PATH."""
-    named = [_material_and_path(text) for text in inputs]
-    paths = [path for _, path in named]
-    if target is not None:
-        from beltline.models.tables import examples_from_tables
-
-        if labels:
+    preset: str | None = None,
+    **options: Any,
+) -> Examples | Samples:
+    """Examples of classes, or measured samples. The options are the fields of a `Request`."""
+    ranges_nm = (*ranges_nm, *preset_ranges(preset)) if preset else ranges_nm
+    request = Request(inputs, sensor, ranges_nm=ranges_nm, **options)
+    if request.sheet:
+        if sensor != "nir" or request.laser_nm:
+            raise InputError("--sheet is for a camera's captures. Give Raman spectra as a table.")
+        return samples_from_captures(request, request.sheet)
+    if request.target is not None:
+        if request.labels:
             raise InputError("--target is for a table and --labels for a capture. Give one only.")
-        return examples_from_tables(paths, sensor, target, group, joins_nm, ranges_nm)
+        return read_tables(request, request.target)
+    if request.finish or request.numeric:
+        raise InputError("--finish and --numeric are for a table with a --target of numbers.")
+    if not (request.group or request.labels) and _is_class_folder(inputs):
+        folder = Path(inputs[0])
+        return examples_from_folders(folder, sensor, request.joins_nm, ranges_nm, request.laser_nm)
+    return _from_captures(request)
 
-    from beltline.models.captures import Source, examples_from_captures
 
-    if sensor == "raman" or group is not None or (len(paths) == 1 and not labels):
+def guess_sensor(inputs: Sequence[str | Path], laser_nm: float | None) -> str:
+    if laser_nm is not None:
+        return "raman"
+    if not _is_class_folder(inputs):
+        return "nir"
+    sensor = sensor_of(max(spectrum_files(Path(inputs[0])), key=lambda file: len(file.parts)))
+    log.info("By their axis, these are %s spectra. If not, give --sensor.", sensor)
+    return sensor
+
+
+def _is_class_folder(inputs: Sequence[str | Path]) -> bool:
+    folder = Path(inputs[0])
+    return len(inputs) == 1 and folder.is_dir() and not any(folder.rglob("*.[hH][dD][rR]"))
+
+
+def _from_captures(request: Request) -> Examples:
+    sources = request.sources()
+    for_a_table = request.sensor == "raman" or request.laser_nm or request.group is not None
+    if for_a_table or (len(sources) == 1 and not request.labels):
         raise InputError(
             "Say what the materials are: --target COLUMN for a table, --labels IMAGE for a "
             "capture, or two or more captures of one material each, as MATERIAL=CAPTURE."
         )
-    if not labels:
-        sources = [Source(path, material=material) for material, path in named]
-    elif len(labels) == len(paths):
-        sources = [Source(path, image) for path, image in zip(paths, labels, strict=True)]
-    else:
-        raise InputError(f"Expected {len(paths)} --labels, one a capture, but found {len(labels)}.")
-    return examples_from_captures(sources, joins_nm, ranges_nm, whole_frame, seed)
-
-
-def _material_and_path(text: str) -> tuple[str | None, Path]:
-    material, _, rest = text.partition("=")
-    if Path(text).exists():
-        return None, Path(text)
-    if rest and Path(rest).expanduser().exists():
-        return material, Path(rest).expanduser()
-    raise InputError(f"{rest or text} does not exist.")
+    return examples_from_captures(
+        sources, request.joins_nm, request.ranges_nm, request.whole_frame, request.seed
+    )

@@ -6,12 +6,11 @@ from datetime import datetime
 import numpy as np
 
 from beltline.formats.capture import Capture
+from beltline.models.load import find_belt
 from beltline.pipeline.blocks import Block
 from beltline.pipeline.cutter import Cutter, Cutting
-from beltline.pipeline.foreground import LEARNING_ROWS
 from beltline.schemas.records import Strip
-from beltline.spectra.belt import Belt, probe_bands
-from beltline.spectra.belt_learning import learn_belt
+from beltline.spectra.belt import Belt
 from beltline.spectra.calibration import Calibration
 
 SURVEYED_STRETCHES = 8
@@ -22,13 +21,7 @@ def survey_belt(capture: Capture, kept: Belt | None) -> Belt | None:
     if kept:
         return kept
     calibration = Calibration.from_references(capture.dark, capture.white)
-    bands = probe_bands(len(capture.wavelength_nm))
-    step = max(LEARNING_ROWS, capture.lines // SURVEYED_STRETCHES)
-    for first in range(0, capture.lines, step):
-        rows = capture.rows(first, min(first + LEARNING_ROWS, capture.lines))
-        if belt := learn_belt(calibration.reflectance(rows, bands), None):
-            return belt
-    return None
+    return find_belt(capture, calibration, capture.lines // SURVEYED_STRETCHES)
 
 
 def cut_capture(

@@ -15,7 +15,6 @@ from beltline.formats.capture import Capture
 from beltline.formats.labels import MOST_PIXELS, classification_image
 from beltline.formats.page import write_page
 from beltline.formats.sheets import write_csv
-from beltline.models.captures import _find_load
 from beltline.models.labelling.false_colour import colour_weights, read_colours, stretch
 from beltline.models.labelling.figures import Survey, pictured_rows, scene_figure
 from beltline.models.labelling.mapping import choose_bands, map_capture
@@ -24,6 +23,7 @@ from beltline.models.labelling.rules import Range, read_rules
 from beltline.models.labelling.segment_anything import SegmentAnything
 from beltline.models.labelling.tiles import Finder, Tile, stitch
 from beltline.models.labelling.votes import vote
+from beltline.models.load import find_load
 from beltline.spectra.arrays import Floats, Integers, Mask
 from beltline.spectra.calibration import Calibration
 from beltline.spectra.splitting import split_objects
@@ -68,7 +68,7 @@ def _label(capture: Capture, out: Path, options: Options) -> dict[str, Any]:
     bands = choose_bands(capture, [*options.ranges_nm, *(rules.ranges_nm if rules else ())])
     weights = colour_weights(capture.wavelength_nm, options.colour_nm)
     calibration = Calibration.from_references(capture.dark, capture.white)
-    load = np.ones(shape, bool) if options.whole_frame else _find_load(capture, calibration)
+    load = np.ones(shape, bool) if options.whole_frame else find_load(capture, calibration)
     if load is None or not load.any():
         raise InputError(
             f"Found no pieces on a belt in {capture.path}. If the material fills the picture, "

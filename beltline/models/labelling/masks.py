@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from scipy import ndimage
 
-from beltline.models.captures import LEAST_PIECE_PX
+from beltline.models.load import LEAST_PIECE_PX
 from beltline.spectra.arrays import Floats, Integers, Mask
 
 # From (row, column) points, for each: masks as (choices, rows, columns), and their scores.

@@ -9,18 +9,22 @@ from tqdm import tqdm
 
 from beltline.errors import InputError
 from beltline.models.properties.model import PropertyModel, estimate
-from beltline.models.tables import READERS
+from beltline.models.sensors import read_from
 
 
-def estimate_files(model: PropertyModel, paths: Sequence[Path]) -> pd.DataFrame:
+def estimate_files(
+    model: PropertyModel, paths: Sequence[Path], laser_nm: float | None = None
+) -> pd.DataFrame:
     """A row for each spectrum, in order."""
     files = tqdm(paths, "Predicting", unit="file", delay=2, leave=False)
-    answers = pd.concat([_estimate_file(model, path) for path in files], ignore_index=True)
+    answers = pd.concat(
+        [_estimate_file(model, path, laser_nm) for path in files], ignore_index=True
+    )
     return answers if any(model.finishes) else answers.drop(columns="finish")
 
 
-def _estimate_file(model: PropertyModel, path: Path) -> pd.DataFrame:
-    spectra = READERS[model.sensor](path)
+def _estimate_file(model: PropertyModel, path: Path, laser_nm: float | None) -> pd.DataFrame:
+    spectra = read_from(model.sensor, path, laser_nm)
     try:
         found = estimate(model, spectra.axis, spectra.values)
     except InputError as error:

@@ -1,0 +1,24 @@
+"""Files of spectra, read as their sensor needs."""
+
+from pathlib import Path
+
+from beltline.errors import InputError
+from beltline.formats.spectra import SHIFTS_CM1, Spectra, read_raman, read_spectra
+
+FINGERPRINT_CM1 = (700, 1100)  # every Raman spectrum spans these numbers, and no NIR one does
+
+
+def read_from(sensor: str, path: Path, laser_nm: float | None = None) -> Spectra:
+    if sensor == "raman":
+        return read_raman(path, laser_nm)
+    if laser_nm is not None:
+        raise InputError(f"--laser-nm is for Raman spectra, not {sensor}. Leave it out.")
+    return read_spectra(path)
+
+
+def sensor_of(path: Path) -> str:
+    """Going by the file's axis."""
+    spectra = read_spectra(path)
+    spans = spectra.axis[0] < FINGERPRINT_CM1[0] and spectra.axis[-1] > FINGERPRINT_CM1[1]
+    shifts = spectra.unit == "cm-1" or (spectra.unit is None and spans)
+    return "raman" if shifts and spectra.axis[-1] <= SHIFTS_CM1[1] else "nir"
