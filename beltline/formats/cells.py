@@ -16,6 +16,7 @@ EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # 1,234: thousands, or dec
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'’\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d*)?")  # noqa: RUF001
 DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d\d?)([/.-]|\.? )(\d\d?)\2(?:\d{4}|(?<=[/.])\d\d)")
 CLEAR_DATE = re.compile(r"\d{4}\D\d\d?\D\d|^\d{8}|^[^:]*[a-z]{3}", re.IGNORECASE)
+YEARS = range(1900, 2200)
 # A part of a date that is left out would be filled in from these, and so shows as a difference.
 FILLERS = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03"))
 
@@ -44,7 +45,7 @@ def numbers(sheet: pd.DataFrame, column: str, blank: float | None = None) -> "pd
     for row, cell in distinct.items():
         if cell in values:
             continue
-        plain = cell
+        plain = ungrouped(cell)
         if match := EITHER.fullmatch(cell):
             if (meaning := meanings[match[1]]) is None:
                 raise InputError(
@@ -52,12 +53,16 @@ def numbers(sheet: pd.DataFrame, column: str, blank: float | None = None) -> "pd
                     f"{cell.replace(match[1], '')} for thousands, or {cell}0 for decimals."
                 )
             plain = cell.replace(match[1], meaning)
-        elif match := GROUPED.fullmatch(cell):
-            plain = cell.replace(match[1], "")
         values[cell] = float(plain.replace(",", ".")) if NUMBER.fullmatch(plain) else math.nan
         if not math.isfinite(values[cell]):
             raise InputError(f"{where(sheet, row, column)}: expected a number, found {cell!r:.60}.")
     return cells.map(values).astype(float)
+
+
+def ungrouped(cell: str) -> str:
+    """A number without its thousands separators, where they leave no doubt."""
+    match = GROUPED.fullmatch(cell)
+    return cell.replace(match[1], "") if match and not EITHER.fullmatch(cell) else cell
 
 
 def _meaning(mark: str, sheet: pd.DataFrame, column: "pd.Series[str]") -> str | None:
@@ -115,9 +120,9 @@ def _parse_time(cell: str, orders: set[bool]) -> datetime:
     try:
         with warnings.catch_warnings(action="error"):  # of a zone's name that it would drop
             first, second = (parser.parse(cell, default=d, dayfirst=day_first) for d in FILLERS)
-        if first == second and (date or CLEAR_DATE.search(cell)):
+        if first == second and first.year in YEARS and (date or CLEAR_DATE.search(cell)):
             return first
-    except (ValueError, OverflowError, Warning):
+    except (ValueError, ArithmeticError, Warning):
         pass
     raise ValueError("is not a date. Write it as 2024-03-31 14:30, with an offset (+02:00) if any")
 

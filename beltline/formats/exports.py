@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from beltline.errors import InputError
-from beltline.formats.cells import EITHER, decimal_marks
-from beltline.formats.layout import NUMBER, Row, split
+from beltline.formats.cells import EITHER, decimal_marks, ungrouped
+from beltline.formats.layout import NUMBER, SPREADSHEET_ERROR, Row, holds_number_near, split
 from beltline.formats.readings import Readings, unit_of
 from beltline.spectra.arrays import Floats
 from beltline.text import MIB
@@ -29,6 +29,7 @@ LASER = re.compile(
     re.IGNORECASE,
 )
 SETTING = re.compile(r"\W*(?:laser|excitation)|\D*\d{3}\D*$", re.IGNORECASE)  # not names of columns
+ROWS_COUNTED = re.compile(r"points|pixels|rows|lines", re.IGNORECASE)  # in a title or a footer
 AXIS_UNIT = re.compile(r"axis ?(?:unit|mode)|x.?units?", re.IGNORECASE)
 # Names of columns, the most wanted first.
 AXES = ("shift", r"wave ?n|cm\W{0,2}[1¹]|1/cm", r"wave|\bnm\b", r"^\W*x\b")
@@ -80,6 +81,7 @@ def read(path: Path, text: str) -> Readings | None:
     names = next((cells for cells in reversed(above) if len(cells) == width), [""] * width)
     axis, intensities = _choose_columns(path, block, names)
     table = _table(path, block, width, [axis, *intensities])
+    _refuse_garbled_ends(path, rows, block, axis, table[:, 0])
 
     preamble = [line[:200] for line in lines[: block[0][0] - 1]]
     label = names[axis] if any(names) else " ".join(above[-1] if above else ()).partition(")")[0]
@@ -97,7 +99,7 @@ def _separator(line: str) -> str:
 
 
 def _is_value(cell: str) -> bool:
-    return bool(NUMBER.fullmatch(cell) or MISSING.fullmatch(cell))
+    return bool(NUMBER.fullmatch(ungrouped(cell)) or MISSING.fullmatch(cell))
 
 
 def _is_data(row: Row) -> bool:
@@ -125,7 +127,11 @@ def _choose_columns(path: Path, block: list[Row], names: list[str]) -> tuple[int
 
     rows = [cells for _, cells in block]
     # Columns of notes, or of nothing, take no part.
-    places = [p for p in range(len(names)) if any(NUMBER.fullmatch(r[p]) for r in rows if r[p:])]
+    places = [
+        p
+        for p in range(len(names))
+        if any(NUMBER.match(r[p]) and _is_value(r[p]) for r in rows if r[p:])
+    ]
     counts_rows = [cells[0] for cells in rows[:2]] in (["0", "1"], ["1", "2"])
     if len(places) > 2 and counts_rows and not named(AXES, [0]):
         places.remove(0)
@@ -144,7 +150,7 @@ def _choose_columns(path: Path, block: list[Row], names: list[str]) -> tuple[int
 
 def _table(path: Path, block: list[Row], width: int, places: list[int]) -> Floats:
     """These columns of the block, with NaN for what is missing."""
-    cells = [row[place] if place < len(row) else "" for _, row in block for place in places]
+    cells = [ungrouped(row[p]) if p < len(row) else "" for _, row in block for p in places]
     marks = decimal_marks(cells) or {"."}
     values = np.full(len(cells), np.nan)
     for index, cell in enumerate(cells):
@@ -161,6 +167,37 @@ def _table(path: Path, block: list[Row], width: int, places: list[int]) -> Float
         elif not MISSING.fullmatch(cell):
             raise InputError(f"{path}, row {number}: expected a number, found {cell!r:.60}.")
     return values.reshape(-1, len(places))
+
+
+def _refuse_garbled_ends(
+    path: Path, rows: list[Row], block: list[Row], place: int, axis: Floats
+) -> None:
+    """A damaged row near either end would pass for preamble or footer, with all beyond it."""
+    axis, first = axis[np.isfinite(axis)], rows.index(block[0])
+    above, below = rows[max(first - 2, 0) : first][::-1], rows[first + len(block) :][:2]
+    for outside, inside in ((above, axis[:2]), (below, axis[::-1][:2])):
+        if not outside or len(inside) < 2:
+            continue
+        (number, cells), step = outside[0], inside[0] - inside[1]
+        goes_on = any(
+            holds_number_near(row[place], inside[0] + distance * step, step)
+            for distance, (_, row) in enumerate(outside, 1)
+            if len(row) == len(block[0][1]) > place and not ROWS_COUNTED.search(" ".join(row))
+        )
+        beside = cells[:place] + cells[place + 1 :]
+        is_reading = len(cells) > max(place, 1) and all(map(NUMBER.fullmatch, beside))
+        if goes_on or (is_reading and _was_a_number(cells[place], outside[1:])):
+            raise InputError(
+                f"{path}, row {number}: expected numbers, found {' '.join(cells)!r:.60}. "
+                "Correct the row, or remove it."
+            )
+
+
+def _was_a_number(cell: str, beyond: list[Row]) -> bool:
+    """Going by what is left of it, or by the names of the columns above it."""
+    names = " ".join(beyond[0][1]) if beyond else ""
+    headed = unit_of(names) and re.search("|".join(INTENSITIES[:-1]), names, re.IGNORECASE)
+    return bool(headed or NUMBER.match(cell) or SPREADSHEET_ERROR.fullmatch(cell))
 
 
 def _cut(axis: Floats, values: Floats) -> tuple[Floats, Floats]:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
@@ -17,13 +18,15 @@ PROBED_ROWS = 200
 PROBED_CHARACTERS = 1_000_000
 NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?")
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx and .ods, and .xls, begin
+LOOKALIKES = re.compile("[\uff0b\uff0d\uff0e\uff10-\uff19\u00a0]+")  # full-width, no-break
+SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 
 Row = tuple[int, list[str]]  # its number in the file, from 1, and its cells
 
 
 def fold(name: str) -> str:
     """What stays the same when people type a name again."""
-    return " ".join(name.split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 def column_key(name: str) -> str:
@@ -37,7 +40,16 @@ def table_text(path: Path, content: bytes, formats: str) -> str:
         raise InputError(f"{path} is in a format that cannot be read. These work: {formats}.")
     if not text or text.isspace():
         raise InputError(f"{path} is empty.")
-    return text
+    if text.isascii():
+        return text
+    plain = LOOKALIKES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    return unicodedata.normalize("NFC", plain)  # macOS stores accents apart from their letters
+
+
+def holds_number_near(cell: str, expected: float, step: float) -> bool:
+    """Whether a cell that is no number has, among its text, the next value of an axis."""
+    found = (number for number in NUMBER.findall(cell) if len(number) > 2)  # not the -1 of cm-1
+    return any(abs(float(number.replace(",", ".")) - expected) < abs(step) / 2 for number in found)
 
 
 def split(path: Path, text: str, separator: str) -> Iterator[Row]:

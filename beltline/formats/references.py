@@ -1,6 +1,7 @@
 """The dark and white references that lie beside a scene."""
 
 import logging
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -21,21 +22,26 @@ SAME_BAND_NM = 1.0
 
 def is_scene_header(path: Path | str) -> bool:
     """Whether this names an ENVI header that is neither a reference nor a hidden file."""
-    path = Path(path)
-    return _is_header(path) and not REFERENCE.fullmatch(_name(path))
+    name = os.path.basename(path)  # noqa: PTH119
+    return _is_header(name) and not REFERENCE.fullmatch(_name(name))
 
 
 def find_references(scene: Cube) -> tuple[Cube, Cube] | None:
     """The scene's dark and white references, or None if it has neither."""
     path = scene.header.path
-    headers = {_name(p): p for p in sorted(path.parent.iterdir()) if _is_header(p)}
+    # A watched folder may be too large to list for each scene, or to make a Path of each name.
+    usual = {kind: path.with_name(f"{kind.upper()}REF_{path.name}") for kind in KINDS}
+    if all(map(Path.is_file, usual.values())):
+        return _open_pair(scene, usual)
+    names = sorted(filter(_is_header, os.listdir(path.parent)))  # noqa: PTH208
+    headers = {_name(header): header for header in names}
     pairs: dict[str, dict[str, Path]] = {}
     for name, header in headers.items():
         if match := REFERENCE.fullmatch(name):
-            pairs.setdefault(match["scene"] or "", {})[match["kind"]] = header
+            pairs.setdefault(match["scene"] or "", {})[match["kind"]] = path.with_name(header)
     shared = [name for name in pairs if name not in headers]
-    if _name(path) in pairs:
-        return _open_pair(scene, pairs[_name(path)])
+    if own := pairs.get(_name(path.name)):
+        return _open_pair(scene, own)
     if len(shared) == 1 or "" in shared:
         pair = pairs[min(shared)]
         if len(pair) == 2 or not _of_another_camera(open_cube(*pair.values()), scene):
@@ -98,11 +104,12 @@ def _of_another_camera(reference: Cube, scene: Cube) -> bool:
     return reference.samples != scene.samples and reference.stored_bands != scene.stored_bands
 
 
-def _is_header(path: Path) -> bool:
-    return path.suffix.lower() == ".hdr" and not path.name.startswith(".")
+def _is_header(name: str) -> bool:
+    return name.lower().endswith(".hdr") and not name.startswith(".")
 
 
-def _name(header: Path) -> str:
+def _name(header: str) -> str:
     """`belt`, for belt.hdr and for Belt.raw.hdr."""
-    stem = Path(header.stem.lower())
-    return stem.stem if stem.suffix in DATA_SUFFIXES else stem.name
+    name = header.lower().removesuffix(".hdr")
+    stem, dot, suffix = name.rpartition(".")
+    return stem if stem and dot + suffix in DATA_SUFFIXES else name

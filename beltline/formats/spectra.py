@@ -36,18 +36,9 @@ def read_spectra(path: Path | str, laser_nm: float | None = None) -> Spectra:
     """Read spectra. Nanometres become Raman shift if `laser_nm`, or the file, gives the laser."""
     path = Path(path)
     found = _read(path)
-    measured = np.flatnonzero(np.isfinite(found.axis) & np.isfinite(found.values).all(0))
-    axis, first = np.unique(found.axis[measured], return_index=True)
-    if len(axis) < 2 or not len(found.values):
+    axis, values = _in_order(path, found.axis, found.values)
+    if len(axis) < 2 or not len(values):
         raise InputError(f"{path} holds no spectrum. These formats work: {FORMATS}.")
-    if len(axis) < 0.99 * len(measured):  # stitched exposures may share a few points
-        repeated = found.axis[np.setdiff1d(measured, measured[first])[0]]
-        raise InputError(
-            f"The axis of {path} has {repeated:g} more than once. Expected each value once: "
-            "is it two spectra in one, or saved with too few decimals?"
-        )
-    in_order = np.array_equal(measured[first], np.arange(len(found.axis)))
-    values = found.values if in_order else found.values[:, measured[first]]
     axis, unit = _to_shift(path, axis, found.unit, laser_nm or found.laser_nm)
     columns = pd.DataFrame() if found.columns is None else found.columns
     return Spectra(axis, np.ascontiguousarray(values), columns, unit)
@@ -82,6 +73,21 @@ def _read(path: Path) -> Readings:
     del content  # a table may take gigabytes
     found = spectra_table.read(path, text) or exports.read(path, text)
     return found or Readings(np.empty(0), np.empty((0, 0)))
+
+
+def _in_order(path: Path, axis: Floats, values: Floats) -> tuple[Floats, Floats]:
+    """The bands that have a reading in every spectrum, ascending."""
+    measured = np.isfinite(axis) & np.isfinite(values).all(0)
+    if measured.all() and (axis[1:] > axis[:-1]).all():
+        return np.ascontiguousarray(axis), values
+    bands = np.flatnonzero(measured)
+    ascending, first = np.unique(axis[bands], return_index=True)
+    if len(ascending) < 0.99 * len(bands):  # stitched exposures may share a few points
+        raise InputError(
+            f"The axis of {path} has {axis[np.delete(bands, first)[0]]:g} more than once. Expected "
+            "each value once: is it two spectra in one, or saved with too few decimals?"
+        )
+    return ascending, values[:, bands[first]]
 
 
 def _to_shift(

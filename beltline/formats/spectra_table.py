@@ -12,12 +12,21 @@ import pandas as pd
 from beltline.errors import InputError
 from beltline.formats.cells import decimal_marks, numbers
 from beltline.formats.formulas import unguard
-from beltline.formats.layout import NUMBER, PROBED_CHARACTERS, find_header, split
+from beltline.formats.layout import (
+    NUMBER,
+    PROBED_CHARACTERS,
+    SPREADSHEET_ERROR,
+    Row,
+    find_header,
+    holds_number_near,
+    split,
+)
 from beltline.formats.readings import Readings, unit_of
 from beltline.formats.sheets import column_names
 
 BAND = re.compile(rf"({NUMBER.pattern})\s*(nm|cm-1|cm⁻¹)?", re.IGNORECASE)
 TOTALS = re.compile(r"(?:grand )?total|sum|mean|average", re.IGNORECASE)
+NO_NAME = re.compile(rf"|#?n/?a|nan|inf|{SPREADSHEET_ERROR.pattern}", re.IGNORECASE)
 FEWEST_BANDS = 3
 FEWEST_BARE_BANDS = 5  # fewer, with no name beside them, are the first row of an export
 MOST_COLUMNS = 50_000
@@ -40,6 +49,7 @@ def read(path: Path, text: str) -> Readings | None:
     probe = [cell.strip() for _, row in below for place, cell in enumerate(row) if place in bands]
     if not probe or sum(map(bool, map(NUMBER.fullmatch, probe))) < len(below) * len(bands) / 2:
         return None  # it was a line of an export's preamble
+    _refuse_garbled_band(path, header, dict(zip(bands, axis.tolist(), strict=True)), below)
     names, marks = column_names(path, header), decimal_marks(probe)
     table = _parse(path, text, separator, marks, below[0][0], [bool(match) for match in matches])
     table.attrs = {"path": str(path), "separator": separator, "decimal_marks": marks}
@@ -69,6 +79,27 @@ def _names_bands(axis: np.ndarray, others: list[str]) -> bool:
         return len(axis) >= FEWEST_BANDS
     steps = np.diff(axis)
     return len(axis) >= FEWEST_BARE_BANDS and bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def _refuse_garbled_band(path: Path, header: Row, axis: dict[int, float], below: list[Row]) -> None:
+    """A column of numbers beside a band, with a name that was a number, would be a band lost."""
+    for place, name in enumerate(map(str.strip, header[1])):
+        side = next(
+            (side for side in (-1, 1) if {place + side, place + 2 * side} <= axis.keys()), 0
+        )
+        if place in axis or not side or (place == 0 and not name):  # that is, row numbers
+            continue
+        step = axis[place + side] - axis[place + 2 * side]
+        cells = [row[place].strip() if place < len(row) else "" for _, row in below]
+        if all(map(NUMBER.fullmatch, cells)) and (
+            NO_NAME.fullmatch(name)
+            or holds_number_near(name, axis[place + side] + step, step)
+            or (name[0].isdigit() and sum(map(str.isdigit, name)) > len(name) / 2)
+        ):
+            raise InputError(
+                f"{path}, row {header[0]}: column {place + 1} looks like a band, but is named "
+                f"{name!r:.60}. Name it by its number alone or, if it is no band, by a word."
+            )
 
 
 def _ends_in_totals(table: pd.DataFrame, band: int) -> bool:

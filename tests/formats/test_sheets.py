@@ -153,6 +153,8 @@ def test_times_come_back_in_utc(sheet_of, cells):
         ("14:30", None, "not a date"),
         ("45352", None, "not a date"),
         ("24-03-01", None, "not a date"),
+        ("0001-01-01 00:00", "Europe/Berlin", "not a date"),
+        ("2024-03-01T06:" + "9" * 30, None, "not a date"),
         ("240301", None, "not a date"),
         ("", None, "not a date"),
     ],

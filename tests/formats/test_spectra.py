@@ -13,6 +13,7 @@ from beltline.formats.spectra import merge_labels, read_raman, read_spectra
 AXIS = [100.5 + 10 * n for n in range(12)]
 VALUES = [7.25 + n * n for n in range(12)]
 TABLE = "material,sample,1000.5,1100,1200\nGrün,007,0.5,0.25,1\nNA,008,2,3,4.5\n"
+WIDE = "material,1000,1100,1200,1300,1400\nPP,1,2,3,4,5\nPE,5,4,3,2,1\n"
 JCAMP = """##TITLE=x
 ##JCAMP-DX=4.24
 ##XUNITS=1/CM
@@ -72,12 +73,25 @@ def save(tmp_path):
         (export(above=",3\n50,NA\n").replace("120.5,", "115,\n116,nan\n\n120.5,"), "utf-8"),
         (export().replace("120.5,", "115,nan\n120.5,"), "utf-8"),
         ("\n".join(reversed(export().split())), "utf-8"),
+        (export().replace("100.5", "\uff11\uff10\uff10\uff0e\uff15"), "utf-8"),
     ],
 )
 def test_an_export_gives_the_same_numbers_however_it_was_saved(save, text, encoding):
     spectra = read_spectra(save(text, encoding))
     assert (spectra.axis.tolist(), spectra.values.tolist()) == (AXIS, [VALUES])
     assert spectra.columns.empty
+
+
+def test_thousands_separators_lose_no_rows(save):
+    axis = [10 * x for x in AXIS]
+    assert read_spectra(save(export("{x:,.2f}\t{y}", axis=axis))).axis.tolist() == axis
+
+
+def test_numbers_in_names_are_not_taken_for_lost_readings(save):
+    text = export("{x};{y}", "Raman shift (cm-1);Counts;\n", "12 points;\n", range(12))
+    assert read_spectra(save(text)).values.tolist() == [VALUES]
+    text = ",1000,1100,1200,mfr_230\n0,1,2,3,12.5\n"
+    assert read_spectra(save(text)).columns.to_dict("list") == {"mfr_230": ["12.5"]}
 
 
 def test_a_map_or_a_series_gives_every_spectrum(save):
@@ -114,6 +128,14 @@ def test_nanometres_become_shift_once_the_laser_is_known(save):
         (export().replace("16.25", "oops"), "row 4: expected a number, found 'oops'"),
         (export().replace("110.5", "11o.5"), "row 2"),
         (export("{x};{y}").replace("16.25", "1,625"), "row 4: '1,625' is ambiguous"),
+        (export().replace("100.5", "about 100.5"), "row 1: expected numbers"),
+        (export().replace("100.5", "#DIV/0!"), "row 1: expected numbers"),
+        (export().replace("120.5", "oops"), "row 3: expected numbers"),
+        (export().replace("128.25", "oops"), "row 12: expected numbers"),
+        (export(above="shift,counts\n").replace("100.5", "oops"), "row 2: expected numbers"),
+        (WIDE.replace("1000", "about 1000"), "column 2 looks like a band"),
+        (WIDE.replace("1200", ""), "column 4 looks like a band"),
+        (WIDE.replace("1400", "14O0"), "column 6 looks like a band"),
         (export(below="Next\n") + export(), "row 1[23]"),
         (export() + export()[:60], "100.5 more than once"),
         (TABLE.replace("0.25", "n.d."), r"row 2, column 1100: .*'n\.d\.'"),
@@ -165,6 +187,7 @@ def test_spc_is_read(save):
         (TABLE.replace(",", ";").replace(".", ","), "cp1252"),
         (TABLE.replace(",", "\t").replace("\n", "\r\n"), "utf-16"),
         (TABLE.replace(",", "  "), "utf-8"),
+        (TABLE.replace("00.5", "\uff10\uff10\uff0e5").replace("ü", "u\u0308"), "utf-8"),
         (TABLE.replace(",", " , "), "utf-8"),
         (TABLE.replace("00,", "00 nm,"), "utf-8"),
         ('"Trial 1, 2\nand 3"\n' + TABLE.replace("\n", ",,\n,,,,,,\n\n"), "utf-8"),
@@ -190,8 +213,8 @@ def test_the_bands_show_what_a_targets_comma_means(save):
 
 
 def test_labels_that_differ_by_case_or_spaces_are_one():
-    labels = ["pp", " PP", "Light  rust", "light rust ", "light rust", "PS"]
-    assert merge_labels(labels) == ["PP", "PP", *["light rust"] * 3, "PS"]
+    labels = ["pp", " P\uff30", "PP", "Light  rust", "light rust ", "light rust", "PS"]
+    assert merge_labels(labels) == ["PP", "PP", "PP", *["light rust"] * 3, "PS"]
 
 
 def test_real_exports_read_as_their_makers_meant(shared):

@@ -17,9 +17,12 @@ def test_the_first_plant_file_is_valid_and_never_overwritten(path):
     assert CliRunner().invoke(main, ["init", str(path.parent)]).exit_code == 2
 
 
-def test_a_file_saved_on_windows_is_the_same(path):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_saved_on_windows_is_the_same(path, encoding):
+    path.write_text(path.read_text("utf-8").replace("My plant", "Süd"), "utf-8")
     clean = read_plant(path)
-    path.write_text(path.read_text(), encoding="utf-8-sig", newline="\r\n")
+    text = path.read_text("utf-8").replace('"inbox/packaging"', r"'inbox\packaging'")
+    path.write_text(text, encoding, newline="\r\n")
     assert read_plant(path) == clean
 
 
@@ -30,6 +33,10 @@ def test_a_file_saved_on_windows_is_the_same(path):
         ("belt_speed_m_s = 1.0", "", "lines.packaging.scanner.belt_speed_m_s: is missing"),
         ("= 1.5", "= -1", "scanner.pixel_width_mm: .* greater than 0, but is -1"),
         ("= 1.5", "= 1,5", "is not TOML.*line"),
+        ("inbox/packaging", r"inbox\packaging", "is not TOML.*Write a path with /"),
+        ("inbox/packaging", r"inbox\belt", "scanner.watch: .*took a backslash for an escape"),
+        ("inbox/packaging", "D:/inbox", "scanner.watch: .*a place on Windows"),
+        ('"My plant"', "“My plant”", "curly quotes"),
         ('"UTC"', '"Vienna"', "time_zone: .*Vienna"),
         ("format = 1", "format = 9", "format: "),
         ("[page]", '[lines.b]\ntarget = "PE"\n[page]', "lines.b: needs either"),
