@@ -72,9 +72,10 @@ class Bench:
             (clock,) = connection.execute("SELECT now()")
             if gate.n_waiting == cameras:
                 gate.wait()
-            while not any(p.exitcode for p in pushers) and (alive := [*filter(_alive, pushers)]):
-                each_second()
-                alive[0].join(1)
+            for pusher in pushers:
+                while pusher.is_alive() and not any(other.exitcode for other in pushers):
+                    each_second()
+                    pusher.join(1)
             if any(pusher.exitcode for pusher in pushers):
                 raise BeltlineError("A camera failed; its message is above.")
             while any(lag(self.running.plant).values()):
@@ -101,10 +102,6 @@ def bench(capture: Path, model: Path, cameras: int, workers: int) -> Iterator[Be
             ready = Bench(path, running, capture, rate_hz)
             ready.feed(1, 5, rate_hz)  # until every role is compiled and at work
             yield ready
-
-
-def _alive(process: Any) -> bool:
-    return bool(process.is_alive())
 
 
 def _push(path: Path, folder: Path, number: int, loops: int, rate_hz: float, gate: Any) -> None:

@@ -17,13 +17,13 @@ import xxhash
 
 from beltline.errors import BeltlineError, InputError
 from beltline.infra.plant import running_plant
-from beltline.infra.service import LOOPBACK, claimed, free_ports
+from beltline.infra.service import claimed, free_ports
 from beltline.infra.status import lag
 from beltline.models.file import load_any_model, save_model
 from beltline.models.properties.file import save_property_model
 from beltline.schemas.melt_flow import USUAL_THRESHOLDS, grade_names
 from beltline.schemas.plant import Plant
-from beltline.schemas.services import Page
+from beltline.schemas.services import LOOPBACK, Page
 from beltline.simulator.feeds import Fed, feed_plant
 from beltline.simulator.lines import LINES, MELT_FLOW_LINE, BeltLine, ProbeLine
 from beltline.simulator.plant_file import HEADING, MELT_FLOW, YARD, model_path, plant_file

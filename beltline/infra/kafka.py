@@ -9,7 +9,8 @@ from pathlib import Path
 
 from beltline.infra.java import fetch_jars, find_java
 from beltline.infra.programs import cache_folder, cached
-from beltline.infra.service import LOOPBACK, TEMPLATES, claimed, free_ports, run_step, serving
+from beltline.infra.service import TEMPLATES, claimed, free_ports, run_step, serving
+from beltline.schemas.services import LOOPBACK
 
 log = logging.getLogger(__name__)
 

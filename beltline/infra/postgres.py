@@ -19,7 +19,8 @@ from psycopg.conninfo import make_conninfo
 
 from beltline.errors import BeltlineError
 from beltline.infra.programs import cache_folder, from_conda_forge
-from beltline.infra.service import LOOPBACK, claimed, free_ports, run_step, serving
+from beltline.infra.service import claimed, free_ports, run_step, serving
+from beltline.schemas.services import LOOPBACK
 
 log = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from filelock import FileLock, Timeout
 
 from beltline.errors import BeltlineError
 from beltline.infra.supervisor import Supervisor, tethered
+from beltline.schemas.services import LOOPBACK
 
-LOOPBACK = "127.0.0.1"
 TEMPLATES = Path(__file__).with_name("templates")
 # Below the ports that Linux gives to outgoing connections, so that none of those takes a
 # server's port while it restarts.

@@ -12,7 +12,8 @@ from kafka import KafkaAdminClient
 from kafka.admin import UserScramCredentialUpsertion
 
 from beltline.infra.kafka import kafka_node
-from beltline.infra.service import LOOPBACK, free_ports
+from beltline.infra.service import free_ports
+from beltline.schemas.services import LOOPBACK
 
 USER = "beltline"
 SECURED = """

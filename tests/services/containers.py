@@ -8,7 +8,8 @@ from pathlib import Path
 import yaml
 from psycopg.conninfo import make_conninfo
 
-from beltline.infra.service import LOOPBACK, free_ports
+from beltline.infra.service import free_ports
+from beltline.schemas.services import LOOPBACK
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 SERVICES = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]
