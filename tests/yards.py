@@ -31,7 +31,7 @@ def measure(connection, line, start, mass_kg, run=None, sequence=0, seconds=5):
     end = start + timedelta(seconds=seconds)
     span = Span(line, run or str(start), sequence, run is None, start, end, sequence, sequence + 1)
     pieces = [
-        Piece(number, name, name, 1, 0, area_px=1, area_mm2=1, mass_g=1000 * kg)
+        Piece(number, name, name, 1, 0, area_px=1, area_mm2=kg, mass_g=1000 * kg)
         for number, (name, kg) in enumerate(mass_kg.items())
     ]
     store_results(connection, [Result(span, "model", pieces)])

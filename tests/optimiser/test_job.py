@@ -217,6 +217,24 @@ def test_only_what_lies_before_a_strip_still_in_flight_is_used(shop):
     assert shop.pile("P01")["stone_pct"] == 10
 
 
+def test_the_stone_that_the_classifier_misses_is_counted(shop):
+    """Half of all stone is called steel."""
+    for material in ("steel", "stone"):
+        shop.connection.execute(
+            "INSERT INTO classes VALUES ('belt', 'model', %s, 100, 0, 1, 0)", [material]
+        )
+    shop.connection.execute(
+        """INSERT INTO confusions VALUES ('belt', 'model', 'steel', 'steel', 1, 1),
+        ('belt', 'model', 'steel', 'stone', 0, -1), ('belt', 'model', 'stone', 'stone', 0.5, 2)"""
+    )
+    save_lots(
+        shop.connection, [Lot("belt", "delivery", "D1", MONDAY - 2 * HOUR, None, None, "P01", 5e5)]
+    )
+    measure(shop.connection, "belt", MONDAY - HOUR, {"steel": 95, "stone": 5})
+    shop.replan(-0.5)
+    assert shop.pile("P01")["stone_pct"] == 10
+
+
 def test_fixed_recipes_are_solved_with_the_lines_contamination(tmp_path, any_database):
     (tmp_path / "recipes.json").write_text(json.dumps(fixed_recipes()))
     with Shop(tmp_path, 'yard = "recipes.json"', database=any_database) as shop:
