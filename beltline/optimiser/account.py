@@ -10,8 +10,8 @@ import pandas as pd
 from beltline.formats.layout import fold
 from beltline.optimiser.fixed_recipe import FixedPlan, FixedRecipes
 from beltline.optimiser.plan import Plan
-from beltline.optimiser.problem import co2_t_per_t, contents, cost_per_t
 from beltline.optimiser.risk import bad_heat_chance
+from beltline.optimiser.solver.problem import co2_t_per_t, contents, cost_per_t
 from beltline.optimiser.week import COPPER, Charge, Quality, Week
 from beltline.optimiser.words import listed
 

@@ -16,7 +16,7 @@ from beltline.optimiser.fixed_recipe import count_heats, read_fixed_recipes
 from beltline.optimiser.learning import taught
 from beltline.optimiser.ledger import week_at
 from beltline.optimiser.plan import plan_week
-from beltline.optimiser.problem import Pulse
+from beltline.optimiser.solver.problem import Pulse
 from beltline.optimiser.week import Week
 from beltline.optimiser.yard import read_yard
 from beltline.schemas.planner import Planner

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from beltline.optimiser.problem import Reals
+from beltline.optimiser.solver.problem import Reals
 from beltline.optimiser.week import Content
 from beltline.optimiser.yard import Yard
 

@@ -6,14 +6,14 @@ from typing import Literal
 import numpy as np
 
 from beltline.errors import BeltlineError
-from beltline.optimiser.assignment import assign
 from beltline.optimiser.check import broken_rules
-from beltline.optimiser.conflicts import heat_conflict, stock_conflict
-from beltline.optimiser.dive import Pool
-from beltline.optimiser.problem import Grabs, Problem, Pulse, Rules, problem_of
-from beltline.optimiser.recipes import every_recipe, first_recipes
-from beltline.optimiser.relaxation import Relaxation, any_recipe, relax
-from beltline.optimiser.repairs import Repair, merged, repaired, stock_repairs
+from beltline.optimiser.solver.assignment import assign
+from beltline.optimiser.solver.conflicts import heat_conflict, stock_conflict
+from beltline.optimiser.solver.dive import Pool
+from beltline.optimiser.solver.problem import Grabs, Problem, Pulse, Rules, problem_of
+from beltline.optimiser.solver.recipes import every_recipe, first_recipes
+from beltline.optimiser.solver.relaxation import Relaxation, any_recipe, relax
+from beltline.optimiser.solver.repairs import Repair, merged, repaired, stock_repairs
 from beltline.optimiser.week import Charge, Week
 
 MOST_REPAIR_TRIALS = 3

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beltline.optimiser.problem import Reals, contents
+from beltline.optimiser.solver.problem import Reals, contents
 from beltline.optimiser.week import Week
 
 DRAWS = 4000

@@ -7,13 +7,13 @@ import pytest
 
 from beltline.errors import BeltlineError
 from beltline.optimiser import plan as planning
-from beltline.optimiser import recipes
 from beltline.optimiser.account import week_account
 from beltline.optimiser.check import broken_rules
 from beltline.optimiser.ledger import read_week
 from beltline.optimiser.plan import plan_week
-from beltline.optimiser.problem import problem_of
-from beltline.optimiser.relaxation import relax
+from beltline.optimiser.solver import recipes
+from beltline.optimiser.solver.problem import problem_of
+from beltline.optimiser.solver.relaxation import relax
 from beltline.optimiser.week import Content, Furnace, Heat, Pile, Week
 from tests.yards import HOUR, MONDAY, edit, small_yard
 

@@ -7,10 +7,10 @@ from math import inf
 
 import numpy as np
 
-from beltline.optimiser.master import Column, Group, Master
-from beltline.optimiser.problem import Grabs, Pulse, Reals
-from beltline.optimiser.recipes import search
-from beltline.optimiser.stock_rows import solve
+from beltline.optimiser.solver.master import Column, Group, Master
+from beltline.optimiser.solver.problem import Grabs, Pulse, Reals
+from beltline.optimiser.solver.recipes import search
+from beltline.optimiser.solver.stock_rows import solve
 
 OFFERED = 3  # recipes, to a group in a round
 LEFT_OPEN = 2  # heats of each group, which take up the rounding of the others

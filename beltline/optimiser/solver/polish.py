@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from beltline.optimiser.problem import Grabs, Problem, Reals
-from beltline.optimiser.recipes import search
+from beltline.optimiser.solver.problem import Grabs, Problem, Reals
+from beltline.optimiser.solver.recipes import search
 
 PASSES = 6
 TRIES = 8

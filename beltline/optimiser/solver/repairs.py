@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from math import ceil
 
-from beltline.optimiser.problem import SLACK, Grabs, Problem
+from beltline.optimiser.solver.problem import SLACK, Grabs, Problem
 from beltline.optimiser.week import Pile, Week
 from beltline.optimiser.words import spoken
 

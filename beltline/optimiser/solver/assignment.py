@@ -7,10 +7,10 @@ from collections import Counter
 import numpy as np
 from ortools.linear_solver import pywraplp
 
-from beltline.optimiser.dive import Dive, Pool
-from beltline.optimiser.master import Column, Group, Master, groups_of
-from beltline.optimiser.polish import polish
-from beltline.optimiser.problem import Grabs, Problem, Pulse, Reals
+from beltline.optimiser.solver.dive import Dive, Pool
+from beltline.optimiser.solver.master import Column, Group, Master, groups_of
+from beltline.optimiser.solver.polish import polish
+from beltline.optimiser.solver.problem import Grabs, Problem, Pulse, Reals
 
 ROUNDS = 12
 TRIES = 40

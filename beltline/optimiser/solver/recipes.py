@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-from beltline.optimiser.problem import SLACK, Grabs, Reals, Rules
+from beltline.optimiser.solver.problem import SLACK, Grabs, Reals, Rules
 
 MOST_LISTED = 50_000  # part-filled baskets
 BROKEN = 1e4  # what a broken rule adds to a cost, for each unit of breach; a grab costs up to 1

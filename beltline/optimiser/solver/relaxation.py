@@ -6,8 +6,8 @@ from math import inf
 import numpy as np
 from ortools.linear_solver import pywraplp
 
-from beltline.optimiser.problem import Grabs, Problem, Pulse, Reals, Rules
-from beltline.optimiser.stock_rows import StockRows, linear_programme, solution, solve
+from beltline.optimiser.solver.problem import Grabs, Problem, Pulse, Reals, Rules
+from beltline.optimiser.solver.stock_rows import StockRows, linear_programme, solution, solve
 
 MOST_ROUNDS = 30
 STALLED = 1e-4

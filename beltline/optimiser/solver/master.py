@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ortools.linear_solver import pywraplp
 
-from beltline.optimiser.problem import Grabs, Problem, Reals
-from beltline.optimiser.stock_rows import StockRows, linear_programme
+from beltline.optimiser.solver.problem import Grabs, Problem, Reals
+from beltline.optimiser.solver.stock_rows import StockRows, linear_programme
 
 MOST_GROUPS = 100  # beyond this, a day's heats of one grade are priced at their mean tariff
 Recipe = tuple[int, ...]

@@ -6,7 +6,7 @@ import numpy as np
 from ortools.linear_solver import pywraplp
 
 from beltline.errors import BeltlineError
-from beltline.optimiser.problem import Problem, Reals
+from beltline.optimiser.solver.problem import Problem, Reals
 
 
 def linear_programme() -> pywraplp.Solver:

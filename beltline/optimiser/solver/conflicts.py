@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beltline.optimiser.problem import Problem, Reals, Rules
-from beltline.optimiser.recipes import first_recipes
-from beltline.optimiser.relaxation import any_recipe
-from beltline.optimiser.repairs import Repair
+from beltline.optimiser.solver.problem import Problem, Reals, Rules
+from beltline.optimiser.solver.recipes import first_recipes
+from beltline.optimiser.solver.relaxation import any_recipe
+from beltline.optimiser.solver.repairs import Repair
 from beltline.optimiser.week import Heat, Week
 from beltline.optimiser.words import listed, spoken
 
