@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from kafka import KafkaConsumer
-from kafka.errors import CommitFailedError, RebalanceInProgressError
+from kafka.errors import KafkaError
 
 from beltline.bus.letters import Headers, place
 from beltline.bus.topics import Bus
@@ -49,5 +49,5 @@ def consume(
             ]
             if batch:
                 handle(batch)
-                with suppress(CommitFailedError, RebalanceInProgressError):  # it is read again
+                with suppress(KafkaError):  # the next commit covers it, or it is read again
                     consumer.commit(timeout_ms=COMMIT_TIMEOUT_MS)

@@ -87,7 +87,7 @@ def test_the_panels_give_the_simulators_truth(simulated, filled, line):
     found, truth = answers(filled, line), simulated.truth[line]
     (summary,), amounts = found["line_summary"], truth.mass_g or truth.objects
     shares = {name: 100 * amount / sum(amounts.values()) for name, amount in amounts.items()}
-    assert summary["Objects"] == pytest.approx(truth.objects.total(), rel=0.05)
+    assert summary["Objects"] == pytest.approx(truth.objects.total(), rel=0.03)
     assert summary["Purity, %"] == pytest.approx(shares[filled.line(line).target], abs=2)
     drawn = [row for row in found["composition_by_line"] if row["label"] == line]
     for measured in (by(found["materials"], "Material", "Share, %"), by(drawn, "metric", "value")):
