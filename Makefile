@@ -9,8 +9,9 @@ BIN := .venv/bin
 demo: .venv/.core
 	$(BIN)/beltline demo
 
+# Tests often wait for services, so three at once keep two cores busy.
 test: .venv/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
