@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -57,11 +58,11 @@ class Watcher:
     def run(self, stop: threading.Event) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         while not stop.is_set():
-            started_s = time.monotonic()
+            started_s, started_cpu_s = time.monotonic(), time.thread_time()
             listing: Stamps = dict(_walk(self._folder))
-            listing_s = time.monotonic() - started_s
+            wall_s, cpu_s = time.monotonic() - started_s, time.thread_time() - started_cpu_s
             self._look_at(listing, stop)
-            stop.wait(max(POLL_S, 4 * listing_s))
+            stop.wait(max(POLL_S, 4 * wall_s, 10 * cpu_s))  # spare the share, and the core
 
     def _look_at(self, listing: Stamps, stop: threading.Event) -> None:
         self._waiting = {name: each for name, each in self._waiting.items() if name in listing}
@@ -116,11 +117,20 @@ def _walk(folder: Path, prefix: str = "") -> Iterator[tuple[str, list[int]]]:
         for entry in entries:
             if entry.name.startswith((".", "~")) or entry.name.lower().endswith(DRAFTS):
                 continue
-            with suppress(FileNotFoundError):  # moved away while we looked
+            try:
                 if entry.is_dir(follow_symlinks=False):
                     yield from _walk(Path(entry.path), f"{prefix}{entry.name}/")
                 elif entry.is_file():
                     yield prefix + entry.name, _stamp(entry.stat())
+            except FileNotFoundError:
+                pass  # moved away while we looked
+            except PermissionError:
+                _warn_of_locked(entry.path)
+
+
+@cache
+def _warn_of_locked(path: str) -> None:
+    log.warning("%s is not watched: this user may not read it.", path)
 
 
 def _stamp(status: os.stat_result) -> list[int]:
