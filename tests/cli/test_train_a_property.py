@@ -100,6 +100,11 @@ def test_a_few_whole_numbers_can_be_said_to_be_numeric():
     assert trained("t.csv --target value --numeric --method pls")["kind"] == "property"
 
 
+def test_a_method_is_named_in_any_letter_case():
+    line = "known.csv --target value --method"
+    assert trained(f"{line} PLS")["digest"] == trained(f"{line} pls")["digest"]
+
+
 def test_a_folder_of_classes_trains_a_classifier_for_its_sensor(tmp_path):
     for number, name in enumerate(["PP", "PET"] * 3):
         (tmp_path / "spectra" / name).mkdir(parents=True, exist_ok=True)

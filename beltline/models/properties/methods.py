@@ -19,6 +19,7 @@ def choose_fit(
 ) -> tuple[Fit, str]:
     """How to fit, and its name. `options` are fields of `Recipe`; those not set are left out."""
     options = {name: value for name, value in options.items() if value}
+    method = method and method.lower()
     if method not in (None, *METHODS):
         raise InputError(
             f"There is no method {method!r} for a numeric target. Use one of: {', '.join(METHODS)}."
