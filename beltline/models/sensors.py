@@ -8,7 +8,7 @@ from beltline.formats.spectra import SHIFTS_CM1, Spectra, read_raman, read_spect
 FINGERPRINT_CM1 = (700, 1100)  # every Raman spectrum spans these numbers, and no NIR one does
 
 
-def read_from(sensor: str, path: Path, laser_nm: float | None = None) -> Spectra:
+def read_from(sensor: str, path: Path | str, laser_nm: float | None = None) -> Spectra:
     if sensor == "raman":
         return read_raman(path, laser_nm)
     if laser_nm is not None:

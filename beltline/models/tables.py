@@ -17,7 +17,7 @@ BATCH_ROWS = 128
 
 
 def predict_files(
-    model: Classifier, paths: Sequence[Path], laser_nm: float | None = None
+    model: Classifier, paths: Sequence[Path | str], laser_nm: float | None = None
 ) -> pd.DataFrame:
     """A row for each spectrum, in order."""
     answers = []
@@ -39,11 +39,11 @@ def predict_files(
 
 
 def _batches(
-    sensor: str, paths: Sequence[Path], laser_nm: float | None
-) -> Iterator[tuple[Floats, list[tuple[Path, Floats]]]]:
+    sensor: str, paths: Sequence[Path | str], laser_nm: float | None
+) -> Iterator[tuple[Floats, list[tuple[Path | str, Floats]]]]:
     """Runs of files that share an axis: many spectra cost little more to judge than one."""
     axis: Floats = np.empty(0)
-    batch: list[tuple[Path, Floats]] = []
+    batch: list[tuple[Path | str, Floats]] = []
     rows = 0
     for path in tqdm(paths, "Predicting", unit="file", delay=2, leave=False):
         spectra = read_from(sensor, path, laser_nm)

@@ -17,7 +17,7 @@ class Request:
     sensor: str = "nir"
     target: str | None = None
     group: str | None = None
-    labels: Sequence[Path] = ()
+    labels: Sequence[Path | str] = ()
     joins_nm: Sequence[float] = ()
     ranges_nm: Ranges = ()
     laser_nm: float | None = None
@@ -37,7 +37,7 @@ class Request:
             raise InputError(
                 f"Expected {len(named)} --labels, one a capture, but found {len(self.labels)}."
             )
-        images: Sequence[Path | None] = self.labels or [None] * len(named)
+        images: Sequence[Path | None] = [*map(Path, self.labels)] or [None] * len(named)
         pairs = zip(named, images, strict=True)
         return [Source(path, image, name) for (name, path), image in pairs]
 
