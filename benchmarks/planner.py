@@ -21,11 +21,11 @@ from ortools.linear_solver import pywraplp
 from threadpoolctl import threadpool_limits
 
 from beltline.optimiser.check import broken_rules
-from beltline.optimiser.ledger import read_week
 from beltline.optimiser.plan import plan_week
 from beltline.optimiser.solver.problem import problem_of
 from beltline.optimiser.solver.relaxation import Mix
 from beltline.optimiser.solver.stock_rows import StockRows, solution
+from beltline.optimiser.yard.ledger import read_week
 from beltline.simulator.yard import write_yard
 
 START = datetime(2030, 1, 7, tzinfo=UTC)

@@ -51,9 +51,9 @@ def _fixed(path: Path, out: Path) -> dict[str, Any]:
 
 
 def _week(folder: Path, out: Path) -> dict[str, Any]:
-    from beltline.optimiser.ledger import read_week
     from beltline.optimiser.plan import plan_week
     from beltline.optimiser.report import write_week
+    from beltline.optimiser.yard.ledger import read_week
 
     return write_week(plan_week(read_week(folder)), out)
 

@@ -10,12 +10,12 @@ from ortools.linear_solver import pywraplp
 from pydantic import Field, ValidationError, model_validator
 
 from beltline.errors import BeltlineError
+from beltline.optimiser.week import Amount, Share
 from beltline.schemas.planner import Percent
 from beltline.schemas.settings import Positive, Settings
 from beltline.schemas.settings_file import LIMIT_MIB, mistakes
 from beltline.text import read_text
 
-Amount = Annotated[float, Field(ge=0, le=1e9)]
 MOST_TRIED_TOGETHER = 3  # a larger conflict has no rule to spare, but may not be the smallest
 
 
@@ -41,7 +41,7 @@ class Steel(Settings):
 
 
 class FixedRecipes(Settings):
-    min_use_fraction: Annotated[float, Field(ge=0, le=1)]
+    min_use_fraction: Share
     scrap: Annotated[dict[str, Scrap], Field(min_length=1, max_length=20)]
     steels: Annotated[dict[str, Steel], Field(min_length=1, max_length=100)]
 

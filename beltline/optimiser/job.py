@@ -13,12 +13,12 @@ from beltline.optimiser.account import Account, fixed_account, week_account
 from beltline.optimiser.camera import measured_recipes, measured_week
 from beltline.optimiser.documents import FixedDocument, document_of, plan_from
 from beltline.optimiser.fixed_recipe import count_heats, read_fixed_recipes
-from beltline.optimiser.learning import taught
-from beltline.optimiser.ledger import week_at
 from beltline.optimiser.plan import plan_week
 from beltline.optimiser.solver.problem import Pulse
 from beltline.optimiser.week import Week
-from beltline.optimiser.yard import read_yard
+from beltline.optimiser.yard.folder import read_yard
+from beltline.optimiser.yard.learning import taught
+from beltline.optimiser.yard.ledger import week_at
 from beltline.schemas.planner import Planner
 from beltline.schemas.plant import Plant
 from beltline.store.database import Connection, connect

@@ -7,8 +7,8 @@ from pathlib import Path
 from beltline.errors import InputError
 from beltline.formats.layout import fold
 from beltline.optimiser.fixed_recipe import read_fixed_recipes
-from beltline.optimiser.table import Table
-from beltline.optimiser.yard import pile_names
+from beltline.optimiser.yard.folder import pile_names
+from beltline.optimiser.yard.table import Table
 from beltline.schemas.plant import Plant
 from beltline.store.lots import KINDS, Lot
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from beltline.optimiser.camera import measured_week
-from beltline.optimiser.ledger import read_week
+from beltline.optimiser.yard.ledger import read_week
 from beltline.schemas.planner import USUAL_MATERIALS, Dirt, Planner
 from beltline.store.lots import Seen
 from tests.yards import HOUR, MONDAY, edit, small_yard

@@ -9,12 +9,12 @@ from beltline.errors import BeltlineError
 from beltline.optimiser import plan as planning
 from beltline.optimiser.account import week_account
 from beltline.optimiser.check import broken_rules
-from beltline.optimiser.ledger import read_week
 from beltline.optimiser.plan import plan_week
 from beltline.optimiser.solver import recipes
 from beltline.optimiser.solver.problem import problem_of
 from beltline.optimiser.solver.relaxation import relax
 from beltline.optimiser.week import Content, Furnace, Heat, Pile, Week
+from beltline.optimiser.yard.ledger import read_week
 from tests.yards import HOUR, MONDAY, edit, small_yard
 
 TOTAL = {"cost": "cost", "energy": "energy_kwh", "co2": "co2_t"}

@@ -6,7 +6,7 @@ import numpy as np
 
 from beltline.optimiser.solver.problem import Reals
 from beltline.optimiser.week import Content
-from beltline.optimiser.yard import Yard
+from beltline.optimiser.yard.folder import Yard
 
 MOST_HEATS = 300  # the last ones in the table: a pile's scrap changes with time
 DOUBT = 0.3  # of a declared mean: how wrong it may be, as a standard deviation

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from beltline.formats.layout import fold
-from beltline.optimiser.table import Table, find_table
 from beltline.optimiser.week import Pile
+from beltline.optimiser.yard.table import Table, find_table
 
 MOST_ROWS = 200_000
 MOST_T = 1e7

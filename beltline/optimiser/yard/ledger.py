@@ -4,13 +4,13 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 
 from beltline.formats.layout import fold
-from beltline.optimiser.learning import taught
 from beltline.optimiser.plan import Plan
-from beltline.optimiser.records import Charged
-from beltline.optimiser.stock import Stock
 from beltline.optimiser.week import Charge, Draw, Heat, Week
 from beltline.optimiser.words import listed
-from beltline.optimiser.yard import Yard, at_offset, read_yard
+from beltline.optimiser.yard.folder import Yard, at_offset, read_yard
+from beltline.optimiser.yard.learning import taught
+from beltline.optimiser.yard.records import Charged
+from beltline.optimiser.yard.stock import Stock
 
 LONGEST_DELAY = timedelta(days=2)  # a name that comes back later than this is another heat
 

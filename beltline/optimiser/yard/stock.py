@@ -5,9 +5,9 @@ from datetime import date, datetime, timedelta
 
 import numpy as np
 
-from beltline.optimiser.records import Count
 from beltline.optimiser.week import Draw, Pile
-from beltline.optimiser.yard import Yard
+from beltline.optimiser.yard.folder import Yard
+from beltline.optimiser.yard.records import Count
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from beltline.optimiser.learning import update
-from beltline.optimiser.ledger import read_week
 from beltline.optimiser.plan import plan_week
+from beltline.optimiser.yard.learning import update
+from beltline.optimiser.yard.ledger import read_week
 from tests.yards import edit, small_yard
 
 

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from beltline.errors import InputError
-from beltline.optimiser.ledger import read_week, week_at
-from beltline.optimiser.yard import read_yard
+from beltline.optimiser.yard.folder import read_yard
+from beltline.optimiser.yard.ledger import read_week, week_at
 from tests.yards import HOUR, MONDAY, edit, small_yard
 
 

@@ -9,10 +9,10 @@ from dateutil import parser
 from beltline.errors import InputError
 from beltline.formats.layout import fold
 from beltline.formats.sheets import read_sheet
-from beltline.optimiser.records import Records, read_records
-from beltline.optimiser.table import Table, find_table
 from beltline.optimiser.week import Furnace, Heat, Pile
 from beltline.optimiser.words import listed
+from beltline.optimiser.yard.records import Records, read_records
+from beltline.optimiser.yard.table import Table, find_table
 from beltline.schemas.settings_file import read_toml
 
 MOST_PILES, MOST_GRADES, MOST_HEATS, MOST_DAYS, MOST_ELEMENTS = 100, 500, 5000, 45, 30

@@ -1,0 +1,1 @@
+"""A yard's spreadsheets, and the stock, heats and piles that follow from them."""
