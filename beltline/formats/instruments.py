@@ -23,7 +23,7 @@ logging.getLogger("spc_io").setLevel(logging.ERROR)  # it warns of dates and pad
 def read(path: Path, content: bytes) -> Readings | None:
     """None if the content is in none of these formats."""
     for name, (beginning, reader) in FORMATS.items():
-        if re.match(beginning, content[:64], re.DOTALL | re.IGNORECASE):
+        if beginning.match(content, 0, 64):
             try:
                 return reader(content)
             except Exception as error:  # on a damaged file, the libraries raise whatever comes
@@ -93,8 +93,8 @@ def _wdf(content: bytes) -> Readings:
     return Readings(axis.astype(float), values.astype(float), WDF_UNITS.get(unit), laser_nm)
 
 
-FORMATS: dict[str, tuple[bytes, Callable[[bytes], Readings]]] = {
-    "JCAMP-DX": (rb"(?:\xef\xbb\xbf)?\s*##(?:TITLE|JCAMP)", _jcamp),
-    "Galactic SPC": (rb".(?-i:K)[\x00-\x0e].{4}\x00", _spc),
-    "Renishaw WDF": (rb"WDF1", _wdf),
+FORMATS: dict[str, tuple[re.Pattern[bytes], Callable[[bytes], Readings]]] = {
+    "JCAMP-DX": (re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*##(?:TITLE|JCAMP)"), _jcamp),
+    "Galactic SPC": (re.compile(rb"(?s).K[\x00-\x0e].{4}\x00"), _spc),
+    "Renishaw WDF": (re.compile(rb"WDF1"), _wdf),
 }

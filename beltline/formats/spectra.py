@@ -28,20 +28,24 @@ SHIFTS_CM1 = (-1000, 5500)  # the most that a Raman spectrometer covers
 class Spectra:
     axis: Floats  # ascending
     values: Floats  # (spectra, bands), all finite
-    columns: pd.DataFrame  # the other columns, as a sheet; an instrument's export has none
     unit: Unit | None = None  # of the axis, where the file gives it
+    _columns: pd.DataFrame | None = None  # an empty frame takes as long to make as a file to read
+
+    @property
+    def columns(self) -> pd.DataFrame:
+        """The other columns, as a sheet. An instrument's export has none."""
+        return pd.DataFrame() if self._columns is None else self._columns
 
 
 def read_spectra(path: Path | str, laser_nm: float | None = None) -> Spectra:
     """Read spectra. Nanometres become Raman shift if `laser_nm`, or the file, gives the laser."""
-    path = Path(path)
+    path = path if isinstance(path, Path) else Path(path)
     found = _read(path)
     axis, values = _in_order(path, found.axis, found.values)
     if len(axis) < 2 or not len(values):
         raise InputError(f"{path} holds no spectrum. These formats work: {FORMATS}.")
     axis, unit = _to_shift(path, axis, found.unit, laser_nm or found.laser_nm)
-    columns = pd.DataFrame() if found.columns is None else found.columns
-    return Spectra(axis, np.ascontiguousarray(values), columns, unit)
+    return Spectra(axis, np.ascontiguousarray(values), unit, found.columns)
 
 
 def read_raman(path: Path | str, laser_nm: float | None = None) -> Spectra:
