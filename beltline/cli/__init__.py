@@ -33,6 +33,9 @@ class Commands(click.Group):
         except OSError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(1)
+        except MemoryError:
+            click.echo("Error: Out of memory. Split the input, or allow more memory.", err=True)
+            ctx.exit(1)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -10,7 +10,15 @@ import numpy as np
 
 from beltline.errors import InputError
 from beltline.formats.cells import EITHER, decimal_marks, ungrouped
-from beltline.formats.layout import NUMBER, SPREADSHEET_ERROR, Row, holds_number_near, split
+from beltline.formats.layout import (
+    MOST_ROWS,
+    NUMBER,
+    SPREADSHEET_ERROR,
+    Row,
+    count_rows,
+    holds_number_near,
+    split,
+)
 from beltline.formats.readings import Readings, unit_of
 from beltline.spectra.arrays import Floats
 from beltline.text import MIB
@@ -60,9 +68,10 @@ def read_plain(content: bytes) -> Readings | None:
 
 def read(path: Path, text: str) -> Readings | None:
     """None if the text holds no columns of numbers."""
-    if len(text) > LIMIT_MIB * MIB:
+    if len(text) > LIMIT_MIB * MIB or count_rows(text) > MOST_ROWS:
         raise InputError(
-            f"{path} has no row of bands, and is above the {LIMIT_MIB} MiB limit for an export."
+            f"{path} has no row of bands, and is above the limit for an export: "
+            f"{LIMIT_MIB} MiB and {MOST_ROWS:,} rows."
         )
     lines = text.splitlines()
     numeric = [match[0] for line in lines if (match := NUMBERS_FIRST.match(line))]

@@ -14,6 +14,7 @@ from beltline.formats.workbook import workbook_text
 from beltline.text import decode
 
 SEPARATORS = "\t;|, "  # of those that fit equally well, the first is taken
+MOST_ROWS = 2**20  # as in a spreadsheet
 PROBED_ROWS = 200
 PROBED_CHARACTERS = 1_000_000
 NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?")
@@ -50,6 +51,11 @@ def holds_number_near(cell: str, expected: float, step: float) -> bool:
     """Whether a cell that is no number has, among its text, the next value of an axis."""
     found = (number for number in NUMBER.findall(cell) if len(number) > 2)  # not the -1 of cm-1
     return any(abs(float(number.replace(",", ".")) - expected) < abs(step) / 2 for number in found)
+
+
+def count_rows(text: str) -> int:
+    """Empty ones too."""
+    return text.count("\n") or text.count("\r")
 
 
 def split(path: Path, text: str, separator: str) -> Iterator[Row]:

@@ -13,13 +13,13 @@ import pandas as pd
 from beltline.errors import InputError
 from beltline.formats.cells import numbers, texts, times, where
 from beltline.formats.formulas import guard, unguard
-from beltline.formats.layout import Row, column_key, find_header, split, table_text
+from beltline.formats.layout import MOST_ROWS, Row, column_key, find_header, split, table_text
 from beltline.text import read_bytes
 
 __all__ = ["numbers", "read_sheet", "texts", "times", "where", "write_csv"]
 
 LIMIT_MIB = 64
-MOST_CELLS = 20_000_000
+MOST_CELLS = 5_000_000
 
 
 def read_sheet(path: Path | str, expected: Collection[str] = ()) -> pd.DataFrame:
@@ -39,8 +39,10 @@ def read_sheet(path: Path | str, expected: Collection[str] = ()) -> pd.DataFrame
                 f"{path}, row {number}: {len(cells)} cells, but row {header[0]} names {len(names)} "
                 f"columns. Name every column, and quote any cell that holds {separator!r}."
             )
-        if len(rows) * len(names) >= MOST_CELLS:
-            raise InputError(f"{path} has more than {MOST_CELLS:,} cells, the limit for a table.")
+        if len(rows) >= min(MOST_ROWS, MOST_CELLS // len(names)):
+            raise InputError(
+                f"{path} is above a table's limit of {MOST_ROWS:,} rows or {MOST_CELLS:,} cells."
+            )
         rows[number] = [*map(unguard, cells), *[""] * (len(names) - len(cells))]
     sheet = pd.DataFrame(list(rows.values()), pd.Index(list(rows), int), names, dtype=str)
     sheet = sheet.loc[:, [bool(name) for name in names]]

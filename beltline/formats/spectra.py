@@ -15,7 +15,7 @@ from beltline.formats.readings import Readings, Unit
 from beltline.spectra.arrays import Floats
 from beltline.text import read_bytes
 
-LIMIT_MIB = 2048
+LIMIT_MIB = 1024
 FORMATS = (
     "a CSV or xlsx table with one spectrum a row, text with columns of shift and intensity, "
     "JCAMP-DX, Galactic SPC and Renishaw WDF"

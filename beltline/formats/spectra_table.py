@@ -13,10 +13,12 @@ from beltline.errors import InputError
 from beltline.formats.cells import decimal_marks, numbers
 from beltline.formats.formulas import unguard
 from beltline.formats.layout import (
+    MOST_ROWS,
     NUMBER,
     PROBED_CHARACTERS,
     SPREADSHEET_ERROR,
     Row,
+    count_rows,
     find_header,
     holds_number_near,
     split,
@@ -30,6 +32,7 @@ NO_NAME = re.compile(rf"|#?n/?a|nan|inf|{SPREADSHEET_ERROR.pattern}", re.IGNOREC
 FEWEST_BANDS = 3
 FEWEST_BARE_BANDS = 5  # fewer, with no name beside them, are the first row of an export
 MOST_COLUMNS = 50_000
+MOST_CELLS = 200_000_000
 SPARE_COLUMNS = 16  # spreadsheets save empty ones after the last
 
 
@@ -50,6 +53,13 @@ def read(path: Path, text: str) -> Readings | None:
     if not probe or sum(map(bool, map(NUMBER.fullmatch, probe))) < len(below) * len(bands) / 2:
         return None  # it was a line of an export's preamble
     _refuse_garbled_band(path, header, dict(zip(bands, axis.tolist(), strict=True)), below)
+    text = text.rstrip()
+    # An empty row takes as much memory as a full one, and nothing in the file.
+    if (rows := count_rows(text)) > min(MOST_ROWS, MOST_CELLS // len(matches)):
+        raise InputError(
+            f"{path} has {rows:,} rows, with the empty ones, of {len(matches):,} columns. "
+            f"The limit for spectra is {MOST_ROWS:,} rows and {MOST_CELLS:,} cells."
+        )
     names, marks = column_names(path, header), decimal_marks(probe)
     table = _parse(path, text, separator, marks, below[0][0], [bool(match) for match in matches])
     table.attrs = {"path": str(path), "separator": separator, "decimal_marks": marks}

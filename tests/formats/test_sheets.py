@@ -95,6 +95,13 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path):
         read_bytes(tmp_path / "x.gz", 1)
 
 
+def test_a_table_past_the_limit_of_cells_is_refused(sheet_of, monkeypatch):
+    monkeypatch.setattr("beltline.formats.sheets.MOST_CELLS", 9)
+    assert len(sheet_of(CLEAN)) == 3
+    with pytest.raises(InputError, match="or 9 cells"):
+        sheet_of(CLEAN + "P4,1,\n")
+
+
 @pytest.mark.parametrize(
     ("cells", "values"),
     [

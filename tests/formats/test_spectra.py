@@ -201,6 +201,14 @@ def test_a_table_gives_the_same_spectra_however_it_was_saved(save, text, encodin
     assert spectra.columns.to_dict("list") == {"material": ["Grün", "NA"], "sample": ["007", "008"]}
 
 
+def test_empty_rows_count_towards_the_limit_unless_they_end_the_table(save):
+    empty = "\n" * 2**20
+    assert len(read_spectra(save(WIDE + empty)).values) == 2
+    for text in (WIDE + empty + "PS,1,2,3,4,5", "#\n" + export() + empty + "End"):
+        with pytest.raises(InputError, match="1,048,576 rows"):
+            read_spectra(save(text))
+
+
 def test_a_packed_table_of_bands_alone_reads(tmp_path):
     (tmp_path / "x.csv.gz").write_bytes(gzip.compress(b"1,2,3,4,5\n9,7,8,6,5\n"))
     spectra = read_spectra(tmp_path / "x.csv.gz")
