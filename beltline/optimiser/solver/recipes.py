@@ -1,9 +1,9 @@
 """Whole-grab recipes for one heat: all of them in a small yard, else cheap ones by local search."""
 
-import numba
 import numpy as np
 
 from beltline.optimiser.solver.problem import SLACK, Grabs, Reals, Rules
+from beltline.spectra.arrays import compiled
 
 MOST_LISTED = 50_000  # part-filled baskets
 BROKEN = 1e4  # what a broken rule adds to a cost, for each unit of breach; a grab costs up to 1
@@ -35,7 +35,7 @@ def first_recipes(rules: Rules, cost: Reals) -> Grabs:
     return np.unique(found[rules.allow(found)], axis=0)
 
 
-@numba.njit(cache=True)
+@compiled()
 def search(rules: Rules, cost: Reals, start: Grabs, tries: int, seed: int) -> Grabs:
     """A local optimum for each try, some of which may break the rules.
 
@@ -61,7 +61,7 @@ def search(rules: Rules, cost: Reals, start: Grabs, tries: int, seed: int) -> Gr
     return found
 
 
-@numba.njit(cache=True)
+@compiled()
 def _shake(rules: Rules, grabs: Grabs) -> None:
     source, target = np.random.randint(len(grabs)), np.random.randint(len(grabs))
     used = 0
@@ -77,7 +77,7 @@ def _shake(rules: Rules, grabs: Grabs) -> None:
     grabs[target] = min(grabs[target] + gained, rules.most[target])
 
 
-@numba.njit(cache=True)
+@compiled()
 def _step(rules: Rules, cost: Reals, grabs: Grabs, reach: int, score: float) -> float:
     """Move to the best counts within reach, if they beat the score. One pile makes up the tap."""
     piles = np.zeros(len(grabs), np.int64)
@@ -124,7 +124,7 @@ def _step(rules: Rules, cost: Reals, grabs: Grabs, reach: int, score: float) -> 
             return score
 
 
-@numba.njit(cache=True, inline="always")
+@compiled(inline="always")
 def _breach(rules: Rules, grabs: Grabs, piles: Grabs, used: int, enough: float) -> float:
     """How far a recipe is outside the rules. Stops counting at `enough`."""
     liquid_t = volume_m3 = 0.0
