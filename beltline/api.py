@@ -11,7 +11,7 @@ from beltline.formats.spectra import read_spectra
 from beltline.models.classifier import Classifier
 from beltline.models.classify import judge_spectra
 from beltline.models.file import load_model, save_model
-from beltline.models.inputs import read_examples
+from beltline.models.lessons.inputs import read_examples
 from beltline.models.serving import load_melt_flow_model
 from beltline.models.tables import predict_files
 from beltline.models.training import train, train_on_spectra

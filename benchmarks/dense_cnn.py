@@ -17,9 +17,9 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from beltline.formats.capture import open_capture
-from beltline.models.inputs import read_examples
+from beltline.models.learners.onnx_graphs import Graph
+from beltline.models.lessons.inputs import read_examples
 from beltline.models.methods import cnn_2d
-from beltline.models.onnx_graphs import Graph
 from beltline.models.papers import layers
 from beltline.models.papers.descent import Schedule, descend, export
 from beltline.models.papers.recipe import by_patch

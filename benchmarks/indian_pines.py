@@ -21,10 +21,10 @@ from threadpoolctl import threadpool_limits
 from beltline.cli import main as beltline
 from beltline.formats.labels import read_labels
 from beltline.models.file import load_model, save_model
-from beltline.models.inputs import read_examples
+from beltline.models.lessons.inputs import read_examples
 from beltline.models.methods import methods_for
-from beltline.models.speed import FX17_SPECTRA_PER_S, spectra_per_s
 from beltline.models.training import fit
+from beltline.models.validation.speed import FX17_SPECTRA_PER_S, spectra_per_s
 
 
 def measure(label, examples, data, folder):

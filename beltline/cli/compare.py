@@ -55,11 +55,11 @@ def command(
     """
     import json
 
-    from beltline.models.comparison import compare
-    from beltline.models.comparison_report import as_text, write_comparison
     from beltline.models.examples import Examples
     from beltline.models.properties.comparison import compare_properties
-    from beltline.models.speed import FX17_SPECTRA_PER_S
+    from beltline.models.validation.comparison import compare
+    from beltline.models.validation.comparison_report import as_text, write_comparison
+    from beltline.models.validation.speed import FX17_SPECTRA_PER_S
 
     settings = {name: options.pop(name) for name in train.SETTINGS}
     lesson, sensor = train.read_inputs(inputs, sensor, seed=seed, **options)

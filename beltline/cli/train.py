@@ -130,7 +130,7 @@ def read_inputs(
     inputs: tuple[str, ...], sensor: str | None, **options: Any
 ) -> tuple["Examples | Samples", str]:
     """What there is to learn from, and its sensor."""
-    from beltline.models.inputs import guess_sensor, read_lesson
+    from beltline.models.lessons.inputs import guess_sensor, read_lesson
 
     sensor = sensor or guess_sensor(inputs, options["laser_nm"])
     return read_lesson(inputs, sensor, **options), sensor

@@ -17,8 +17,8 @@ from beltline.formats.capture import open_capture
 from beltline.infra.plant import Running, running_plant
 from beltline.infra.service import free_ports
 from beltline.infra.status import lag
-from beltline.models.captures import Source, examples_from_captures
 from beltline.models.file import load_model, save_model
+from beltline.models.lessons.captures import Source, examples_from_captures
 from beltline.models.training import train
 from beltline.producers.camera import Camera
 from beltline.simulator.lines import PP_PACKAGING

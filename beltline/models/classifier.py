@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from beltline.models import container
-from beltline.models.evaluation import Validation
 from beltline.models.methods import Scorer, Weights, find_method
+from beltline.models.validation.evaluation import Validation
 from beltline.spectra.arrays import Floats
 from beltline.spectra.preprocessing import Bands
 

@@ -7,10 +7,10 @@ from typing import Any
 from beltline.errors import InputError
 from beltline.models.classifier import Classifier
 from beltline.models.container import damaged, is_container, read_container, write_container
-from beltline.models.evaluation import Validation
 from beltline.models.methods import METHODS
 from beltline.models.properties import file as properties
 from beltline.models.properties.model import PropertyModel
+from beltline.models.validation.evaluation import Validation
 from beltline.schemas.records import UNKNOWN
 from beltline.spectra.arrays import Array
 from beltline.spectra.preprocessing import Bands

@@ -1,10 +1,11 @@
-"""Files of spectra, read as their sensor needs."""
+"""Files of spectra: found in folders, and read as their sensor needs."""
 
 from pathlib import Path
 
 from beltline.errors import InputError
 from beltline.formats.spectra import SHIFTS_CM1, Spectra, read_raman, read_spectra
 
+LITTER = {"thumbs.db", "desktop.ini", "__macosx"}  # what file managers leave behind
 FINGERPRINT_CM1 = (700, 1100)  # every Raman spectrum spans these numbers, and no NIR one does
 
 
@@ -22,3 +23,19 @@ def sensor_of(path: Path) -> str:
     spans = spectra.axis[0] < FINGERPRINT_CM1[0] and spectra.axis[-1] > FINGERPRINT_CM1[1]
     shifts = spectra.unit == "cm-1" or (spectra.unit is None and spans)
     return "raman" if shifts and spectra.axis[-1] <= SHIFTS_CM1[1] else "nir"
+
+
+def spectrum_files(folder: Path) -> list[Path]:
+    """Every file in a folder and its subfolders, in order of name, but for hidden ones."""
+    files = sorted(_visible_files(folder))
+    if not files:
+        raise InputError(f"The folder {folder} holds no files.")
+    return files
+
+
+def _visible_files(folder: Path) -> list[Path]:
+    files = []
+    for entry in folder.iterdir():
+        if not entry.name.startswith((".", "~$")) and entry.name.lower() not in LITTER:
+            files += _visible_files(entry) if entry.is_dir() else [entry]
+    return files

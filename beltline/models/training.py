@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 from tqdm import tqdm
 
 from beltline.models.classifier import Classifier
-from beltline.models.evaluation import Validation, grouped_splits
 from beltline.models.examples import Examples
-from beltline.models.gathering import Ranges, examples_from_pixels, examples_from_spectra
-from beltline.models.held_out import HeldOut
+from beltline.models.lessons.gathering import Ranges, examples_from_pixels, examples_from_spectra
 from beltline.models.methods import METHODS, choose_method, find_method
+from beltline.models.validation.evaluation import Validation, grouped_splits
+from beltline.models.validation.held_out import HeldOut
 from beltline.spectra.arrays import Integers
 from beltline.spectra.pixels import Pixels
 

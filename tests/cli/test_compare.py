@@ -15,7 +15,7 @@ from tests.models.plastics import NM, table
 def known_csv(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("beltline.models.papers.search.CANDIDATES", 2)
-    monkeypatch.setattr("beltline.models.speed.SIDES_PX", (4,))
+    monkeypatch.setattr("beltline.models.validation.speed.SIDES_PX", (4,))
     values, labels = table(each=10)
     extra = {"material": [f"<b>{name}" for name in labels], "sample": np.arange(30) // 2}
     pd.DataFrame(values, columns=NM).assign(**extra).to_csv("known.csv", index=False)

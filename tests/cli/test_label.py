@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from beltline.cli import main
 from beltline.formats.capture import open_capture
 from beltline.formats.labels import read_labels
-from beltline.models.inputs import read_lesson
+from beltline.models.lessons.inputs import read_lesson
 from beltline.simulator.lines import BLACK_PLASTICS, MARKERS_MM
 from beltline.simulator.recording import record, write_capture
 

@@ -3,7 +3,7 @@ import pytest
 
 from beltline.errors import InputError
 from beltline.models.classify import classify_pixels, judge_objects, judge_spectra
-from beltline.models.gathering import examples_from_pixels, examples_from_spectra
+from beltline.models.lessons.gathering import examples_from_pixels, examples_from_spectra
 from beltline.models.training import fit, train_on_pixels, train_on_spectra
 from beltline.spectra.pixels import UNUSABLE
 from tests.models.plastics import CLASSES, NM, model, pack, photograph, spectrum, squares, table

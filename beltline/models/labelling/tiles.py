@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from tqdm import tqdm
 
-from beltline.models.gathering import find_objects
+from beltline.models.lessons.gathering import find_objects
 from beltline.models.load import LEAST_PIECE_PX
 from beltline.spectra.arrays import Integers
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beltline.errors import InputError
-from beltline.models.captures import Source
-from beltline.models.gathering import Ranges
+from beltline.models.lessons.captures import Source
+from beltline.models.lessons.gathering import Ranges
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from beltline.errors import InputError
 from beltline.models.examples import Examples
-from beltline.models.gathering import examples_from_spectra, model_bands
+from beltline.models.lessons.gathering import examples_from_spectra, model_bands
 from beltline.models.lessons.request import Request
 from beltline.models.properties.laboratory import find_column, read_finishes, read_values
 from beltline.models.properties.samples import Samples, gather_samples

@@ -8,8 +8,8 @@ from typing import Any, Protocol, cast
 import numpy as np
 
 from beltline.errors import InputError
-from beltline.models.evaluation import FOLDS
 from beltline.models.examples import Examples
+from beltline.models.validation.evaluation import FOLDS
 from beltline.spectra.arrays import Array, Floats, Mask
 from beltline.spectra.pixels import Pixels
 from beltline.spectra.preprocessing import Bands

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from beltline.models.learners.network import for_each_class
 from beltline.models.methods import Weights
-from beltline.models.network import for_each_class
 from beltline.models.papers.lesson import Lesson
 from beltline.models.papers.recipe import Classify, Recipe, by_spectrum
 from beltline.models.papers.search import search

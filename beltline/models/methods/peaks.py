@@ -11,10 +11,10 @@ from lightgbm.basic import LightGBMError
 from scipy.signal import find_peaks, savgol_filter
 
 from beltline.errors import InputError
-from beltline.models import raman_library
 from beltline.models.examples import Examples
+from beltline.models.learners import raman_library
+from beltline.models.learners.raman_library import RamanScorer, build_library, look_up
 from beltline.models.methods import Weights
-from beltline.models.raman_library import RamanScorer, build_library, look_up
 from beltline.spectra.arrays import Floats, Integers, Mask
 from beltline.spectra.preprocessing import Bands
 from beltline.spectra.raman_cleaning import Cleaner

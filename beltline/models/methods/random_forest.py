@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beltline.models.forest import check_forest, pack_forest, run_forest
+from beltline.models.learners.forest import check_forest, pack_forest, run_forest
 from beltline.models.methods import Weights
 from beltline.models.papers.lesson import Lesson
 from beltline.models.papers.recipe import Classify, Recipe, by_spectrum, log_shares

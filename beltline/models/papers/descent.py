@@ -11,8 +11,8 @@ from sklearn.utils.class_weight import compute_class_weight
 from torch import nn
 from tqdm import tqdm
 
+from beltline.models.learners.onnx_graphs import OPSET, pack_graph
 from beltline.models.methods import Weights
-from beltline.models.onnx_graphs import OPSET, pack_graph
 from beltline.models.papers.lesson import Lesson
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from beltline.errors import InputError, ModelMismatchError
 from beltline.models.examples import Examples
+from beltline.models.learners.network import softmax
+from beltline.models.learners.onnx_graphs import Graph
 from beltline.models.methods import Weights, folded
-from beltline.models.network import softmax
-from beltline.models.object_head import fit_object_head, foreignness
-from beltline.models.onnx_graphs import Graph
+from beltline.models.methods.folded.object_head import fit_object_head, foreignness
 from beltline.models.papers.lesson import Lesson, draw_lesson
 from beltline.models.papers.scaling import Scaling, surround_usable
 from beltline.spectra.arrays import Floats, Mask

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from beltline.errors import InputError
-from beltline.models.evaluation import grouped_splits
 from beltline.models.examples import balanced_sample
 from beltline.models.papers.lesson import Lesson
+from beltline.models.validation.evaluation import grouped_splits
 
 CANDIDATES = 25
 MOST_SEARCHED = 1200  # examples

@@ -12,8 +12,8 @@ from tqdm import tqdm
 from beltline.errors import InputError
 from beltline.formats.capture import Capture, open_capture
 from beltline.formats.layout import fold
-from beltline.models.captures import Source, capture_labels
-from beltline.models.gathering import model_bands
+from beltline.models.lessons.captures import Source, capture_labels
+from beltline.models.lessons.gathering import model_bands
 from beltline.models.lessons.request import Request
 from beltline.models.load import find_load, label_pieces, read_pixels
 from beltline.models.properties.laboratory import read_laboratory

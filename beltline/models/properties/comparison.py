@@ -12,7 +12,6 @@ import pandas as pd
 
 from beltline.formats.page import write_page
 from beltline.formats.sheets import write_csv
-from beltline.models.evaluation import FOLDS
 from beltline.models.properties import diagnostics, figures
 from beltline.models.properties.file import save_property_model
 from beltline.models.properties.model import PropertyModel
@@ -20,6 +19,7 @@ from beltline.models.properties.samples import Samples
 from beltline.models.properties.scores import score
 from beltline.models.properties.search import STAGES, Search, combinations, winner
 from beltline.models.properties.training import pooled, train_property, with_trainable_finishes
+from beltline.models.validation.evaluation import FOLDS
 from beltline.schemas.melt_flow import USUAL_THRESHOLDS
 
 PERMUTATION_SHARE = 0.15  # of the budget

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from beltline.models import container
-from beltline.models.novelty import nearest_distance
+from beltline.models.learners.novelty import nearest_distance
 from beltline.models.properties.curves import Ensemble
 from beltline.models.properties.intervals import HeldOut, Margins
 from beltline.models.properties.packing import pack

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from beltline.errors import InputError
 from beltline.formats.spectra import merge_labels
-from beltline.models.evaluation import FOLDS, grouped_splits
+from beltline.models.validation.evaluation import FOLDS, grouped_splits
 from beltline.spectra.arrays import Array, Floats, Integers
 from beltline.spectra.preprocessing import Bands, has_shape
 

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from beltline.models.network import for_each_class
-from beltline.models.novelty import place_limit, remember
+from beltline.models.learners.network import for_each_class
+from beltline.models.learners.novelty import place_limit, remember
 from beltline.models.properties.blend import fit_blend
 from beltline.models.properties.curves import Ensemble
 from beltline.models.properties.intervals import HeldOut, calibrate

@@ -13,7 +13,7 @@ import pytest
 from beltline.errors import InputError, ModelMismatchError
 from beltline.models.classify import classify_pixels, judge_spectra
 from beltline.models.file import load_model, save_model
-from beltline.models.gathering import examples_from_pixels, examples_from_spectra
+from beltline.models.lessons.gathering import examples_from_pixels, examples_from_spectra
 from beltline.models.methods import METHODS, find_method, methods_for
 from beltline.models.papers import search
 from beltline.models.training import fit, train

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from sklearn.svm import SVC
 
 from beltline.models.classify import judge_spectra
-from beltline.models.gathering import examples_from_pixels, examples_from_spectra
+from beltline.models.lessons.gathering import examples_from_pixels, examples_from_spectra
 from beltline.models.methods import cnn_2d, sam, svm
 from beltline.models.papers.lesson import Lesson, draw_lesson
 from beltline.models.papers.recipe import by_patch

@@ -9,13 +9,12 @@ from tqdm import tqdm
 from beltline.errors import InputError
 from beltline.formats.spectra import Spectra
 from beltline.models.examples import Examples
-from beltline.models.gathering import Ranges, examples_from_spectra
-from beltline.models.sensors import read_from
+from beltline.models.lessons.gathering import Ranges, examples_from_spectra
+from beltline.models.sensors import read_from, spectrum_files
 from beltline.spectra.arrays import Floats
 from beltline.spectra.preprocessing import Bands
 from beltline.spectra.resampling import resample
 
-LITTER = {"thumbs.db", "desktop.ini", "__macosx"}  # what file managers leave behind
 LEAST_SHARED = 0.5  # of the usual file's span; below it, one stray file would spoil the model
 
 
@@ -45,22 +44,6 @@ def examples_from_folders(
     groups = np.repeat(np.arange(len(files)), [len(rows) for rows in values])
     labels = np.array([file.relative_to(path).parts[0] for file in files])[groups]
     return examples_from_spectra(bands.axis, np.vstack(values), labels, groups, joins_nm, ranges_nm)
-
-
-def spectrum_files(folder: Path) -> list[Path]:
-    """Every file in a folder and its subfolders, in order of name, but for hidden ones."""
-    files = sorted(_visible_files(folder))
-    if not files:
-        raise InputError(f"The folder {folder} holds no files.")
-    return files
-
-
-def _visible_files(folder: Path) -> list[Path]:
-    files = []
-    for entry in folder.iterdir():
-        if not entry.name.startswith((".", "~$")) and entry.name.lower() not in LITTER:
-            files += _visible_files(entry) if entry.is_dir() else [entry]
-    return files
 
 
 def _shared_axis(samples: dict[Path, Spectra]) -> Floats:

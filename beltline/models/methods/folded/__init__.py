@@ -3,11 +3,16 @@
 import numpy as np
 
 from beltline.models.examples import Examples
-from beltline.models.forest import check_forest
+from beltline.models.learners.forest import check_forest
 from beltline.models.methods import Weights
-from beltline.models.object_head import describe, fit_object_head, foreignness, name_objects
-from beltline.models.pixel_head import PixelHead
-from beltline.models.pixel_training import fit_pixel_head
+from beltline.models.methods.folded.object_head import (
+    describe,
+    fit_object_head,
+    foreignness,
+    name_objects,
+)
+from beltline.models.methods.folded.pixel_head import PixelHead
+from beltline.models.methods.folded.pixel_training import fit_pixel_head
 from beltline.spectra.arrays import Floats
 from beltline.spectra.preprocessing import Bands
 

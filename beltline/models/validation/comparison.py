@@ -12,13 +12,13 @@ import numpy as np
 
 from beltline.errors import InputError
 from beltline.models.classifier import Classifier
-from beltline.models.evaluation import grouped_splits
 from beltline.models.examples import Examples
 from beltline.models.file import save_model
-from beltline.models.held_out import HeldOut
 from beltline.models.methods import METHODS, choose_method, methods_for
-from beltline.models.speed import spectra_per_s
 from beltline.models.training import fit
+from beltline.models.validation.evaluation import grouped_splits
+from beltline.models.validation.held_out import HeldOut
+from beltline.models.validation.speed import spectra_per_s
 
 log = logging.getLogger(__name__)
 

@@ -1,7 +1,7 @@
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier
 
-from beltline.models.forest import fit_forest, run_forest
+from beltline.models.learners.forest import fit_forest, run_forest
 
 
 def test_the_stored_forest_votes_as_scikit_learn_does():

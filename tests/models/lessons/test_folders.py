@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from beltline.errors import InputError
-from beltline.models.folders import examples_from_folders
+from beltline.models.lessons.folders import examples_from_folders
 from tests.raman import AXIS, spectrum
 
 

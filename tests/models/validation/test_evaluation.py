@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from beltline.models.evaluation import grouped_splits, score_classes
+from beltline.models.validation.evaluation import grouped_splits, score_classes
 
 
 @given(st.lists(st.tuples(st.integers(0, 12), st.integers(0, 3)), min_size=1))

@@ -5,10 +5,10 @@ from scipy.ndimage import maximum_filter
 
 from beltline.models.classifier import Classifier
 from beltline.models.classify import Verdicts, classify_pixels, judge_objects, judge_spectra
-from beltline.models.evaluation import Validation, score_classes
 from beltline.models.examples import Examples
+from beltline.models.learners.novelty import place_limit
 from beltline.models.methods import find_method
-from beltline.models.novelty import place_limit
+from beltline.models.validation.evaluation import Validation, score_classes
 from beltline.spectra.arrays import Integers, Mask
 from beltline.spectra.pixels import Pixels
 

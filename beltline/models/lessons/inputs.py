@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from beltline.errors import InputError
-from beltline.models.captures import examples_from_captures
 from beltline.models.examples import Examples
-from beltline.models.folders import examples_from_folders, spectrum_files
-from beltline.models.gathering import Ranges
+from beltline.models.lessons.captures import examples_from_captures
+from beltline.models.lessons.folders import examples_from_folders
+from beltline.models.lessons.gathering import Ranges
 from beltline.models.lessons.request import Request
 from beltline.models.lessons.tables import read_tables
 from beltline.models.properties.captures import samples_from_captures
 from beltline.models.properties.samples import Samples
-from beltline.models.sensors import sensor_of
+from beltline.models.sensors import sensor_of, spectrum_files
 from beltline.spectra.ranges import preset_ranges
 
 log = logging.getLogger(__name__)

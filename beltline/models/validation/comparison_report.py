@@ -12,8 +12,8 @@ from scipy.ndimage import uniform_filter
 from beltline.formats.colours import colours
 from beltline.formats.page import write_page
 from beltline.formats.sheets import write_csv
-from beltline.models.comparison import Comparison, Contender
-from beltline.models.held_out import UNTESTED
+from beltline.models.validation.comparison import Comparison, Contender
+from beltline.models.validation.held_out import UNTESTED
 from beltline.spectra.arrays import Integers, Mask
 
 WINDOW_PX = (200, 320)  # of a class map
@@ -41,7 +41,7 @@ def write_comparison(comparison: Comparison, out: Path, camera_per_s: float) -> 
     guesses = {method: held_out.pixel_guesses for method, held_out in tests.items()}
     write_page(
         out / "report.html",
-        "models/templates/comparison.html",
+        "models/validation/templates/comparison.html",
         **summary,
         possible_folds=comparison.possible_folds,
         objects=len(np.unique(examples.groups)),

@@ -3,8 +3,8 @@ import pytest
 from PIL import Image
 
 from beltline.errors import InputError
-from beltline.models import captures
-from beltline.models.captures import Source, examples_from_captures
+from beltline.models.lessons import captures
+from beltline.models.lessons.captures import Source, examples_from_captures
 from tests import belts
 
 

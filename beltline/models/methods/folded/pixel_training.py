@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from beltline.models.augmentation import as_pixels, draw_evenly, vary
-from beltline.models.evaluation import grouped_splits
 from beltline.models.examples import Examples, Scene
+from beltline.models.learners.network import fit_network
 from beltline.models.methods import Weights
-from beltline.models.network import fit_network
-from beltline.models.pixel_head import Design, PixelHead, fold_basis, normalise
+from beltline.models.methods.folded.augmentation import as_pixels, draw_evenly, vary
+from beltline.models.methods.folded.pixel_head import Design, PixelHead, fold_basis, normalise
+from beltline.models.validation.evaluation import grouped_splits
 from beltline.spectra.arrays import Floats, Integers
 from beltline.spectra.neighbourhood import find_neighbours, smooth
 from beltline.spectra.pixels import UNUSABLE

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from beltline.models.learners.network import run_network
 from beltline.models.methods import Weights
-from beltline.models.network import run_network
 from beltline.spectra.arrays import Floats, Mask, kernel
 from beltline.spectra.folding import Projection
 from beltline.spectra.neighbourhood import find_neighbours, smooth

@@ -11,7 +11,7 @@ from beltline.errors import InputError
 from beltline.formats.capture import Capture, open_capture
 from beltline.formats.labels import read_labels
 from beltline.models.examples import Examples
-from beltline.models.gathering import Ranges, examples_from_pixels
+from beltline.models.lessons.gathering import Ranges, examples_from_pixels
 from beltline.models.load import find_load, label_pieces, read_pixels
 from beltline.spectra.arrays import Integers, Mask
 from beltline.spectra.calibration import Calibration

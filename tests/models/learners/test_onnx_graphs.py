@@ -2,7 +2,7 @@ import numpy as np
 import onnx
 import pytest
 
-from beltline.models.onnx_graphs import OPSET, Graph, pack_graph
+from beltline.models.learners.onnx_graphs import OPSET, Graph, pack_graph
 
 
 def model(body="y = Mul(x, w)"):
