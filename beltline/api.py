@@ -15,6 +15,7 @@ from beltline.models.lessons.inputs import read_examples
 from beltline.models.serving import load_melt_flow_model
 from beltline.models.tables import predict_files
 from beltline.models.training import train, train_on_spectra
+from beltline.models.validation.comparison import compare
 from beltline.pipeline.analysis import Analysis
 from beltline.pipeline.cutter import Cutting
 from beltline.pipeline.melt_flow import Grader
@@ -26,6 +27,7 @@ __all__ = [
     "Classifier",
     "InputError",
     "analyse",
+    "compare",
     "judge_spectra",
     "load_model",
     "predict_files",

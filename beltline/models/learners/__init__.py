@@ -1,1 +1,1 @@
-"""What several methods are built from, each fitted to plain arrays."""
+"""What several methods are built from."""

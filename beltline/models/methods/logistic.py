@@ -4,10 +4,10 @@ import numpy as np
 
 from beltline.models.examples import Examples
 from beltline.models.learners import raman_library
+from beltline.models.learners.augmentation import draw_evenly
 from beltline.models.learners.network import for_each_class, softmax
 from beltline.models.learners.raman_library import RamanScorer, build_library, look_up
 from beltline.models.methods import Weights
-from beltline.models.methods.folded.augmentation import draw_evenly
 from beltline.spectra.arrays import Floats
 from beltline.spectra.preprocessing import Bands, unit_rms
 from beltline.spectra.raman_cleaning import Cleaner

@@ -3,10 +3,10 @@
 import numpy as np
 
 from beltline.models.examples import Examples
+from beltline.models.learners.augmentation import vary
 from beltline.models.learners.forest import fit_forest, run_forest
 from beltline.models.learners.novelty import discount_usual_variation, nearest_distance, remember
 from beltline.models.methods import Weights
-from beltline.models.methods.folded.augmentation import vary
 from beltline.spectra.arrays import Floats
 from beltline.spectra.preprocessing import Bands, noise_level, savitzky_golay, unit_rms
 

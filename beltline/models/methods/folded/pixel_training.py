@@ -3,9 +3,9 @@
 import numpy as np
 
 from beltline.models.examples import Examples, Scene
+from beltline.models.learners.augmentation import as_pixels, draw_evenly, vary
 from beltline.models.learners.network import fit_network
 from beltline.models.methods import Weights
-from beltline.models.methods.folded.augmentation import as_pixels, draw_evenly, vary
 from beltline.models.methods.folded.pixel_head import Design, PixelHead, fold_basis, normalise
 from beltline.models.validation.evaluation import grouped_splits
 from beltline.spectra.arrays import Floats, Integers
