@@ -94,7 +94,7 @@ def _wdf(content: bytes) -> Readings:
 
 
 FORMATS: dict[str, tuple[re.Pattern[bytes], Callable[[bytes], Readings]]] = {
-    "JCAMP-DX": (re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*##(?:TITLE|JCAMP)"), _jcamp),
-    "Galactic SPC": (re.compile(rb"(?s).K[\x00-\x0e].{4}\x00"), _spc),
+    "JCAMP-DX": (re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*##(?:TITLE|JCAMP)|\xff\xfe#\0#\0"), _jcamp),
+    "Galactic SPC": (re.compile(rb"(?s)(?!PK\x03\x04).K[\x00-\x0e].{4}\x00"), _spc),  # no ZIP
     "Renishaw WDF": (re.compile(rb"WDF1"), _wdf),
 }

@@ -162,8 +162,9 @@ def test_what_is_not_a_sound_spectrum_is_refused(save, content, message, capsys)
 @pytest.mark.parametrize(
     "data", ["500 10 12 12\n200 12 9 $$ note", "500A0K%\n300A2%l", "500 1.0E+01 1.2e1 12 12 9"]
 )
-def test_jcamp_is_unpacked_scaled_and_sorted(save, data):
-    spectra = read_spectra(save(JCAMP.format(data)))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_jcamp_is_unpacked_scaled_and_sorted(save, data, encoding):
+    spectra = read_spectra(save(JCAMP.format(data), encoding))
     assert spectra.axis.tolist() == [100, 200, 300, 400, 500]
     assert spectra.values.tolist() == [[4.5, 6, 6, 6, 5]]
 
@@ -207,6 +208,14 @@ def test_empty_rows_count_towards_the_limit_unless_they_end_the_table(save):
     for text in (WIDE + empty + "PS,1,2,3,4,5", "#\n" + export() + empty + "End"):
         with pytest.raises(InputError, match="1,048,576 rows"):
             read_spectra(save(text))
+
+
+def test_a_workbook_holds_a_table_or_an_export(tmp_path):
+    path = tmp_path / "x.xlsx"
+    pd.DataFrame([VALUES], ["PP"], AXIS).to_excel(path, index_label="material", startrow=1)
+    assert read_spectra(path).values.tolist() == [VALUES]
+    pd.DataFrame({"shift": AXIS, "counts": VALUES}).to_excel(path, index=False)
+    assert read_spectra(path).values.tolist() == [VALUES]
 
 
 def test_a_packed_table_of_bands_alone_reads(tmp_path):
