@@ -1,6 +1,7 @@
 """Keep an ONNX graph among a model's arrays, and run it on one thread."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +13,10 @@ if TYPE_CHECKING:
 
 OPSET = 21  # ONNX Runtime refuses the newest that onnx writes
 STANDARD_DOMAINS = ("", "ai.onnx", "ai.onnx.ml")
+
+# Subnormal numbers are slow, so ONNX Runtime is told to take them for zero. That changes
+# its thread's arithmetic for good, so it gets a thread of its own.
+_thread = ThreadPoolExecutor(1, "onnx")
 
 
 def pack_graph(model: "ModelProto") -> Array:
@@ -35,9 +40,9 @@ class Graph:
                     raise ValueError("it reads another file")
                 if isinstance(part, onnx.NodeProto) and part.domain not in STANDARD_DOMAINS:
                     raise ValueError(f"it has an operator from {part.domain}")
-            self._session = onnxruntime.InferenceSession(
-                packed.tobytes(), options, providers=["CPUExecutionProvider"]
-            )
+            self._session = _thread.submit(
+                onnxruntime.InferenceSession, packed.tobytes(), options, ["CPUExecutionProvider"]
+            ).result()
         except Exception as error:  # neither library's errors have a common base
             raise ValueError(f"the graph cannot be run: {error}") from error
         (self._input,) = (each.name for each in self._session.get_inputs())
@@ -45,7 +50,7 @@ class Graph:
     def __call__(self, batch: Floats) -> Floats:
         """The graph's first output."""
         fed = {self._input: np.ascontiguousarray(batch, np.float32)}
-        output: Floats = self._session.run(None, fed)[0]
+        output: Floats = _thread.submit(self._session.run, None, fed).result()[0]
         return output
 
 

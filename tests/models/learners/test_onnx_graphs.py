@@ -16,6 +16,11 @@ def test_a_graph_runs_on_a_batch_of_any_size():
     assert Graph(pack_graph(model()))(np.ones((3, 2))).tolist() == [[2, 3]] * 3
 
 
+def test_a_graph_leaves_its_callers_arithmetic_as_it_was():
+    Graph(pack_graph(model()))(np.ones((1, 2)))
+    assert np.nextafter(0, 1) > 0
+
+
 def test_a_graph_that_reads_another_file_is_refused(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     outside = model()
