@@ -1,5 +1,6 @@
 """Arguments, options and types that several commands share."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -15,5 +16,8 @@ capture_file = click.argument("capture_path", metavar="CAPTURE", type=PATH)
 out_folder = click.option("--out", required=True, type=FOLDER, help="The folder to write to.")
 laser_nm = click.option(
     "--laser-nm", type=float, metavar="NM", help="Turn an axis in nanometres into Raman shift."
+)
+ranges_nm = partial(
+    click.option, "--range", "ranges_nm", multiple=True, type=(float, float), metavar="LOW HIGH"
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

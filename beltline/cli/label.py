@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from beltline.cli._options import as_json, capture_file, out_folder
+from beltline.cli._options import as_json, capture_file, out_folder, ranges_nm
 
 SEGMENT_MODEL = "facebook/sam2.1-hiera-tiny"
 
@@ -11,14 +11,7 @@ SEGMENT_MODEL = "facebook/sam2.1-hiera-tiny"
 @capture_file
 @out_folder
 @click.option("--rules", metavar="FILE", help="A rules file, or a preset: nir, black-plastics.")
-@click.option(
-    "--range",
-    "ranges_nm",
-    multiple=True,
-    type=(float, float),
-    metavar="LOW HIGH",
-    help="Map the minima here too. May be repeated.",
-)
+@ranges_nm(help="Map the minima here too. May be repeated.")
 @click.option("--segment", is_flag=True, help="Find the instances with Segment Anything.")
 @click.option(
     "--segment-model", metavar="NAME", help=f"A hub name or a folder.  [default: {SEGMENT_MODEL}]"

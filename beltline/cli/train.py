@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from beltline.cli._options import EXISTING_FILE, FILE, as_json, laser_nm
+from beltline.cli._options import EXISTING_FILE, FILE, as_json, laser_nm, ranges_nm
 
 if TYPE_CHECKING:
     from beltline.models.examples import Examples
@@ -31,14 +31,7 @@ SETTINGS = "scaling", "epochs"
 )
 @laser_nm
 @click.option("--method", metavar="NAME", help="In place of the sensor's default.")
-@click.option(
-    "--range",
-    "ranges_nm",
-    multiple=True,
-    type=(float, float),
-    metavar="LOW HIGH",
-    help="Use only these wavelengths. May be repeated.",
-)
+@ranges_nm(help="Use only these wavelengths. May be repeated.")
 @click.option("--preset", metavar="NAME", help="A named set of ranges: black-plastics.")
 @click.option(
     "--join",
