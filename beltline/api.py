@@ -12,8 +12,8 @@ from beltline.models.classifier import Classifier
 from beltline.models.classify import judge_spectra
 from beltline.models.file import load_model, save_model
 from beltline.models.lessons.inputs import read_examples
+from beltline.models.predicting import predict_files
 from beltline.models.serving import load_melt_flow_model
-from beltline.models.tables import predict_files
 from beltline.models.training import train, train_on_spectra
 from beltline.models.validation.comparison import compare
 from beltline.pipeline.analysis import Analysis

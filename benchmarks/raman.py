@@ -26,7 +26,7 @@ from beltline.bus.topics import Bus
 from beltline.infra.kafka import local_kafka
 from beltline.models.classify import judge_spectra
 from beltline.models.file import save_model
-from beltline.models.tables import predict_files
+from beltline.models.predicting import predict_files
 from beltline.models.training import train_on_spectra
 from beltline.schemas.plant import read_plant
 from beltline.schemas.records import Readings, Span

@@ -11,7 +11,6 @@ import pytest
 from beltline.cli import main
 from beltline.infra.service import free_ports
 from beltline.schemas.plant import Plant
-from beltline.schemas.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
@@ -44,8 +43,8 @@ def test_links_lead_somewhere_and_commands_have_their_options(page):
 
 def test_every_command_and_key_is_documented():
     text = "".join(page.read_text() for page in PAGES)
-    assert Plant in Settings.__subclasses__()
-    keys = {key for table in Settings.__subclasses__() for key in table.model_fields}
+    schema = Plant.model_json_schema()
+    keys = {key for table in [schema, *schema["$defs"].values()] for key in table["properties"]}
     assert [key for key in keys if not re.search(rf"\b{key}\b", text)] == []
     listed = (ROOT / "docs/commands.md").read_text()
     assert [name for name in main.list_commands(None) if f"`{name}" not in listed] == []

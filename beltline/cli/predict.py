@@ -19,9 +19,9 @@ def command(model_path: Path, files: tuple[Path, ...], out: Path, laser_nm: floa
     from beltline.formats.sheets import write_csv
     from beltline.models.classifier import Classifier
     from beltline.models.file import load_any_model
+    from beltline.models.predicting import predict_files
     from beltline.models.properties.tables import estimate_files
     from beltline.models.sensors import spectrum_files
-    from beltline.models.tables import predict_files
 
     paths = [each for path in files for each in (spectrum_files(path) if path.is_dir() else [path])]
     if out.exists() and any(map(out.samefile, (model_path, *paths))):

@@ -31,8 +31,8 @@ def object_id(camera_row: Integers, column: Integers) -> Integers:
 class Regions:
     def __init__(self, most_px: int) -> None:
         self._most_px = most_px
-        self._held = np.empty((0, 5), np.int64)
-        self._cut: Integers = self._held  # the runs along the latest cuts, with their ids
+        self._held: Integers = np.empty((0, 5), np.int64)
+        self._cut = self._held  # the runs along the latest cuts, with their ids
         self._next_row = 0
 
     @property
