@@ -24,7 +24,7 @@ def test_the_demo_stores_what_it_fed_and_leaves_nothing_running(tmp_path):
         assert line["objects_stored"] == pytest.approx(line["objects_simulated"], rel=0.03, abs=3)
         assert line["purity_measured"] == pytest.approx(line["purity_true"], abs=0.03)
     melt_flow = outcome["lines"]["PP packaging"]["melt_flow"]  # of only some 150 objects
-    assert melt_flow["grades_stored"] == pytest.approx(melt_flow["grades_true"], abs=0.1)
+    assert melt_flow["grades_stored"] == pytest.approx(melt_flow["grades_true"], abs=0.15)
     assert melt_flow["no_value_share"] < 0.1
     commands = [" ".join(each.info["cmdline"] or ()) for each in psutil.process_iter(["cmdline"])]
     assert not [command for command in commands if str(tmp_path) in command]

@@ -7,6 +7,7 @@ from beltline.formats.spectra import SHIFTS_CM1, Spectra, read_raman, read_spect
 
 LITTER = {"thumbs.db", "desktop.ini", "__macosx"}  # what file managers leave behind
 FINGERPRINT_CM1 = (700, 1100)  # every Raman spectrum spans these numbers, and no NIR one does
+FIRST_NIR_NM = 880  # near-infrared instruments start here or later
 
 
 def read_from(sensor: str, path: Path | str, laser_nm: float | None = None) -> Spectra:
@@ -21,6 +22,11 @@ def sensor_of(path: Path) -> str:
     """Going by the file's axis."""
     spectra = read_spectra(path)
     spans = spectra.axis[0] < FINGERPRINT_CM1[0] and spectra.axis[-1] > FINGERPRINT_CM1[1]
+    if spectra.unit is None and FINGERPRINT_CM1[0] <= spectra.axis[0] < FIRST_NIR_NM:
+        raise InputError(
+            f"The axis of {path} starts at {spectra.axis[0]:g} and has no unit, so it could be "
+            "Raman shift or nanometres. Give --sensor raman or --sensor nir."
+        )
     shifts = spectra.unit == "cm-1" or (spectra.unit is None and spans)
     return "raman" if shifts and spectra.axis[-1] <= SHIFTS_CM1[1] else "nir"
 
