@@ -90,7 +90,7 @@ class Memory:
 
     def _belt_path(self, wavelength_nm: Floats, columns: int) -> Path:
         """A camera that is binned in another way sees another belt."""
-        bands = xxhash.xxh3_64_hexdigest(np.asarray(wavelength_nm, float).tobytes())
+        bands = xxhash.xxh3_64_hexdigest(np.round(wavelength_nm, 2).astype("<f8").tobytes())
         return self.folder / "belts" / f"{columns}-{bands}.json"
 
 

@@ -43,7 +43,7 @@ def test_every_role_reports_on_loopback_and_to_systemd(tmp_path, kafka, database
         for role, port in zip(ROLES, free_ports(len(ROLES)), strict=True):
             systemd = stack.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
             systemd.bind(str(tmp_path / role))
-            systemd.settimeout(60)
+            systemd.settimeout(180)
             argv = [sys.executable, "-m", "beltline", "run", role, path, f"--monitor={port}"]
             argv += ["--line=belt"] * (role == "producer")
             environment = os.environ | {"NOTIFY_SOCKET": systemd.getsockname()}

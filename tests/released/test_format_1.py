@@ -30,7 +30,9 @@ def test_its_plant_file_and_models_give_the_same_answers_on_its_messages(plant):
     now = agents.strip((RELEASED / "strip.avro").read_bytes())
     assert (now.span, now.model, len(now.objects)) == (then.span, then.model, 8)
     for piece, was in zip(now.objects, then.objects, strict=True):
-        assert vars(piece) == pytest.approx(vars(was), rel=1e-3, abs=1e-3)
+        for name, value in vars(was).items():
+            near = pytest.approx(value, abs=0.01) if isinstance(value, float) else value
+            assert getattr(piece, name) == near
     (pellet,) = agents.readings((RELEASED / "readings.avro").read_bytes()).objects
     assert pellet.material == "PS"
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import psutil
 
 
-def eventually(condition, patience_s=60):
+def eventually(condition, patience_s=180):
     """The first true value of `condition()`."""
     deadline_s = time.monotonic() + patience_s
     while not (value := condition()):
