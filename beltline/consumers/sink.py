@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 # A transaction costs about the same for one result as for twenty, so a sink that keeps up waits.
 SMALL_BATCH = 20
-GATHER_S = 0.25
+GATHER_S = 0.04
 
 # The fault is in the row. Any other error ends the process, with its batch uncommitted.
 REJECTIONS = (psycopg.DataError, psycopg.IntegrityError, ProgramLimitExceeded)
