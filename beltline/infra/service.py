@@ -1,5 +1,6 @@
 """What the local servers share: a folder of their own, a port, a log and a supervised start."""
 
+import itertools
 import random
 import socket
 import subprocess
@@ -23,6 +24,8 @@ START_TIMEOUT_S = 300  # recovery after a kill reads the unflushed data
 START_ATTEMPTS = 3  # the server of a run that was killed may still be on its way out
 TAIL_LINES = 20
 
+_offers = itertools.cycle(random.SystemRandom().sample(PORTS, len(PORTS)))
+
 
 @contextmanager
 def claimed(name: str, folder: Path) -> Iterator[Path]:
@@ -42,8 +45,9 @@ def claimed(name: str, folder: Path) -> Iterator[Path]:
 
 
 def free_ports(count: int) -> list[int]:
+    """Never one that was offered lately: services that start together have not bound theirs yet."""
     ports = []
-    for port in random.SystemRandom().sample(PORTS, 100):
+    for port in itertools.islice(_offers, 100):
         with socket.socket() as probe, suppress(OSError):
             probe.bind((LOOPBACK, port))
             ports.append(port)

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 SETTLE_S = 2.0  # a file that is unchanged for this long is whole
 PATIENCE_S = 60.0  # a file that is incomplete for this long is reported, and still waited for
 POLL_S = 0.25
+LONGEST_POLL_S = 10.0  # one listing that was held up must not put off the next
 BATCH = 500  # files between two entries in the journal
 DRAFTS = (".tmp", ".part", ".partial", ".filepart", ".crdownload", "thumbs.db", "desktop.ini")
 
@@ -62,7 +63,8 @@ class Watcher:
             listing: Stamps = dict(_walk(self._folder))
             wall_s, cpu_s = time.monotonic() - started_s, time.thread_time() - started_cpu_s
             self._look_at(listing, stop)
-            stop.wait(max(POLL_S, 4 * wall_s, 10 * cpu_s))  # spare the share, and the core
+            rest_s = max(POLL_S, 4 * wall_s, 10 * cpu_s)  # spare the share, and the core
+            stop.wait(min(rest_s, LONGEST_POLL_S))
 
     def _look_at(self, listing: Stamps, stop: threading.Event) -> None:
         self._waiting = {name: each for name, each in self._waiting.items() if name in listing}
