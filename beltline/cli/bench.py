@@ -39,6 +39,6 @@ def command(capture: Path | None, model: Path | None, loops: int, as_json: bool)
     found |= {"line_rate_hz": round(plant.line_rate_hz), "cameras": cameras}
     summary = (
         "{cores} cores stored {lines_per_s:,} lines a second. At {line_rate_hz} lines a second "
-        "each, and with a fifth to spare, that is {cameras} cameras."
+        "each, and with a fifth to spare, the number of cameras is {cameras}."
     )
     click.echo(json.dumps(found) if as_json else summary.format(**found))
