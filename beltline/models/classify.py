@@ -8,10 +8,10 @@ from beltline.errors import InputError
 from beltline.models.classifier import Classifier
 from beltline.schemas.records import UNKNOWN
 from beltline.spectra.arrays import Floats, Integers, Mask, kernel
-from beltline.spectra.folding import mean_spectra, sum_by_owner
 from beltline.spectra.pixels import Pixels
 from beltline.spectra.preprocessing import has_shape
 from beltline.spectra.resampling import resample
+from beltline.spectra.sums import mean_spectra, sum_by_owner
 
 BATCH = 4096  # objects scored at once, to bound memory
 CLEAR = 0.6  # the share of its votes from which a class clearly wins an object

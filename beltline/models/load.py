@@ -33,11 +33,10 @@ def find_load(capture: Capture, calibration: Calibration) -> Mask | None:
     """What is not belt, or None if no belt can be seen."""
     if (belt := find_belt(capture, calibration)) is None:
         return None
-    bands = probe_bands(len(capture.wavelength_nm))
     load = np.empty((capture.lines, capture.samples), bool)
     for start, stop in _blocks(capture, "Finding pieces in"):
         first, last = max(start - REACH_ROWS, 0), min(stop + REACH_ROWS, capture.lines)
-        contrast = belt.contrast(calibration.reflectance(capture.rows(first, last), bands))
+        contrast = belt.contrast(capture.rows(first, last), calibration)
         missing = (REACH_ROWS - (start - first), REACH_ROWS - (last - stop))
         load[start:stop] = foreground(np.pad(contrast, (missing, (0, 0)), "edge"))[0]
     return load

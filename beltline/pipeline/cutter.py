@@ -15,7 +15,7 @@ from beltline.pipeline.stops import Stops
 from beltline.schemas.plant import Scanner
 from beltline.schemas.records import MAX_COLUMNS, MAX_STRIP_BYTES, Span, Strip
 from beltline.spectra.arrays import Floats, Mask
-from beltline.spectra.belt import Belt, probe_bands
+from beltline.spectra.belt import Belt
 from beltline.spectra.calibration import Calibration
 from beltline.spectra.runs import run_lengths
 
@@ -70,9 +70,11 @@ class Cutter:
                 "Bin the camera's bands or pixels."
             )
         self._line, self._run, self._cutting = line, run, cutting
-        self._wavelength_nm, self._probes = wavelength_nm, probe_bands(bands)
+        self._wavelength_nm = wavelength_nm
         self._blocks = Blocks(cutting.strip_rows)
-        self._foreground = WholeFrame() if cutting.whole_frame else Foreground(self._columns, belt)
+        self._foreground = (
+            WholeFrame() if cutting.whole_frame else Foreground(self.calibration, belt)
+        )
         self._stops = Stops(self._columns)
         self._regions = Regions(most_px)
         self._held: dict[int, Block] = {}  # by number, while a strip may still need them
@@ -99,10 +101,9 @@ class Cutter:
         return self._advance(Block(nothing, np.empty(0), np.empty(0)), True) if self._held else []
 
     def _advance(self, block: Block, last: bool = False) -> list[Strip]:
-        probes = self.calibration.reflectance(block.rows, self._probes)
         self._held[self._received // self._cutting.strip_rows] = block
         self._received += len(block)
-        mask, contrast = self._foreground.push(probes, last)
+        mask, contrast = self._foreground.push(block.rows, last)
         first = self._cut + len(self._mask)
         stopped = self._stops.push(contrast, self._per_row("speed_m_s", first, len(mask)), last)
         self._mask = np.concatenate([self._mask, mask])
@@ -111,8 +112,10 @@ class Cutter:
         strips = []
         while len(stopped):
             step = stopped[: self._cutting.strip_rows]
-            px = np.cumsum(np.count_nonzero(self._mask[: len(step)], axis=1) * ~step)
-            rows = int(np.searchsorted(px, self._regions.room_px, side="right"))
+            rows, room_px = len(step), self._regions.room_px
+            if np.count_nonzero(self._mask[:rows]) > room_px:
+                px = np.cumsum(np.count_nonzero(self._mask[:rows], axis=1) * ~step)
+                rows = int(np.searchsorted(px, room_px, side="right"))
             strips.append(self._strip(stopped[:rows], last and rows == len(stopped)))
             stopped = stopped[rows:]
         needed = set((self._regions.held_rows // self._cutting.strip_rows).tolist())
@@ -122,9 +125,10 @@ class Cutter:
 
     def _strip(self, stopped: Mask, last: bool) -> Strip:
         first, count = self._cut, len(stopped)
-        mask, self._mask = np.split(self._mask, [count])
-        measured, self._measured = np.split(self._measured, [count])
-        closed = self._regions.push(mask[~stopped], first + np.flatnonzero(~stopped), last)
+        mask, self._mask = self._mask[:count], self._mask[count:]
+        measured, self._measured = self._measured[:count], self._measured[count:]
+        (moving,) = (~stopped).nonzero()
+        closed = self._regions.push(mask[moving], first + moving, last)
         times = self._per_row("time_s", first, count)
         started_s = max(times[0], self._ended_s)  # a clock may be set back; strips never overlap
         self._ended_s = max(times[-1] + 1 / self._cutting.line_rate_hz, started_s)
@@ -137,26 +141,27 @@ class Cutter:
             datetime.fromtimestamp(self._ended_s, UTC),
             first_row=first,
             end_row=first + count,
-            stopped_rows=int(stopped.sum()),
-            unmeasured_rows=int((~measured & ~stopped).sum()),
+            stopped_rows=count - len(moving),
+            unmeasured_rows=len(moving) - int(np.count_nonzero(measured[moving])),
         )
         self._cut, self._sequence = span.end_row, self._sequence + 1
         return self._pack(span, closed)
 
     def _pack(self, span: Span, closed: Closed) -> Strip:
         cutting = self._cutting
-        firsts = np.r_[0, np.cumsum(run_lengths(closed.runs))]
-        reflectance = np.empty((len(self._wavelength_nm), firsts[-1]), np.int16)
-        rows = np.zeros(closed.runs[:, 0].max(initial=-1) + 1, np.int64)
-        rows[closed.runs[:, 0]] = closed.camera_row
+        size, picture_rows = cutting.strip_rows, closed.runs[:, 0]
+        shape = len(self._wavelength_nm), run_lengths(closed.runs).sum()
+        reflectance, packed_px = np.empty(shape, np.int16), 0
+        rows = np.zeros(picture_rows[-1] + 1 if len(picture_rows) else 0, np.int64)
+        rows[picture_rows] = closed.camera_row
         speed_m_s = np.full(len(rows), np.nan)
-        numbers, within = np.divmod(closed.camera_row, cutting.strip_rows)
-        for number in np.unique(numbers).tolist():
-            block, among = self._held[number], numbers == number
-            runs = closed.runs[among]
-            speed_m_s[runs[:, 0]] = block.speed_m_s[within[among]]
-            runs[:, 0] = within[among]
-            self.calibration.pack_runs(block.rows, runs, reflectance, int(firsts[among.argmax()]))
+        for number, block in self._held.items():
+            part = slice(*closed.camera_row.searchsorted([number * size, (number + 1) * size]))
+            if part.stop > part.start:
+                runs = closed.runs[part].copy()
+                runs[:, 0] = closed.camera_row[part] - number * size
+                speed_m_s[picture_rows[part]] = block.speed_m_s[runs[:, 0]]
+                packed_px = self.calibration.pack_runs(block.rows, runs, reflectance, packed_px)
         speed_m_s[np.isnan(speed_m_s)] = cutting.belt_speed_m_s
         return Strip(
             span,

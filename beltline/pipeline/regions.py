@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beltline.spectra.arrays import Integers, Mask
+from beltline.spectra.arrays import Integers, Mask, kernel
 from beltline.spectra.runs import connect_runs, find_runs, run_lengths
 
 DUST_PX = 8  # smaller regions are dropped
@@ -13,6 +13,7 @@ LONGEST_ROWS = 512  # this bounds the lines that a producer holds
 # A held run: its row among the moving ones, its columns, its camera row, and the id of the
 # object that it continues.
 ROW, START, END, CAMERA_ROW, ABOVE = range(5)
+DROPPED, HELD, CLOSED, CUT = range(4)  # what becomes of a region
 
 
 @dataclass(frozen=True)
@@ -46,43 +47,60 @@ class Regions:
 
     def push(self, mask: Mask, camera_rows: Integers, last: bool = False) -> Closed:
         """Add the rows in which the belt moved, and take out the regions that are done."""
-        runs = np.concatenate([self._held, self._runs(mask, camera_rows)])
-        region = connect_runs(np.ascontiguousarray(runs[:, :3]))
-        area = np.bincount(region, run_lengths(runs))
-        at_edge = (runs[:, ROW] == self._next_row - 1) & (not last)
-        is_open = np.bincount(region, at_edge) > 0
-        cut = self._too_large(is_open, area, runs[:, ROW], region)
-        continued = np.bincount(region, runs[:, ABOVE] > 0) > 0
-        done = (cut | (~is_open & (continued | (area >= DUST_PX))))[region]
+        runs = _append(self._held, find_runs(mask), camera_rows, self._next_row)
+        for _, start, end, _, continues in sorted(self._cut.tolist(), key=lambda run: -run[ABOVE]):
+            touching = (runs[:, START] < end) & (runs[:, END] > start)
+            runs[touching & (runs[:, ROW] == self._next_row), ABOVE] = continues
+        self._next_row += len(mask)
+        region = connect_runs(runs)
+        fate = _fates(runs, region, self._next_row, last, self._most_px)
 
         below = np.zeros(len(runs), np.int64)
-        for each in np.flatnonzero(cut):
-            along = at_edge & (region == each)
+        for each in set(region[fate == CUT].tolist()):
+            along = (runs[:, ROW] == self._next_row - 1) & (region == each)
             below[along] = _ids_below(runs[along], runs[region == each, ABOVE])
         if len(mask):
-            self._cut = np.column_stack([runs[below > 0, :ABOVE], below[below > 0]])
-        self._held = runs[(is_open & ~cut)[region]]
-        picture = runs[done, :3].astype(np.int32, order="C")
-        picture[:, ROW] = runs[done, ROW] - runs[done, ROW][:1].sum()
-        return Closed(picture, runs[done, CAMERA_ROW], runs[done, ABOVE], below[done])
+            self._cut = runs.compress(below, axis=0)
+            self._cut[:, ABOVE] = below.compress(below)
+        self._held, done = runs.compress(fate == HELD, axis=0), fate >= CLOSED
+        runs = runs.compress(done, axis=0)
+        runs[:, ROW] -= runs[0, ROW] if len(runs) else 0
+        return Closed(
+            runs[:, :3].astype(np.int32), runs[:, CAMERA_ROW], runs[:, ABOVE], below[done]
+        )
 
-    def _runs(self, mask: Mask, camera_rows: Integers) -> Integers:
-        found = find_runs(mask)
-        runs = np.zeros((len(found), 5), np.int64)
-        runs[:, :3], runs[:, CAMERA_ROW] = found, camera_rows[found[:, ROW]]
-        for _, start, end, _, continues in self._cut[np.argsort(-self._cut[:, ABOVE])]:
-            touching = (runs[:, ROW] == 0) & (runs[:, START] < end) & (runs[:, END] > start)
-            runs[touching, ABOVE] = continues
-        runs[:, ROW] += self._next_row
-        self._next_row += len(mask)
-        return runs
 
-    def _too_large(self, is_open: Mask, area: Integers, rows: Integers, region: Integers) -> Mask:
-        cut = is_open & (np.bincount(region, rows <= self._next_row - LONGEST_ROWS) > 0)
-        waiting = np.flatnonzero(is_open & ~cut)
-        smallest_first = waiting[np.argsort(area[waiting], kind="stable")]
-        cut[smallest_first[np.cumsum(area[smallest_first]) > 0.75 * self._most_px]] = True
-        return cut
+@kernel
+def _append(held: Integers, found: Integers, camera_rows: Integers, first_row: int) -> Integers:
+    runs = np.zeros((len(held) + len(found), 5), np.int64)
+    for run in range(len(held)):
+        for field in range(5):
+            runs[run, field] = held[run, field]
+    for run, (row, start, end) in enumerate(found, len(held)):
+        runs[run, ROW], runs[run, CAMERA_ROW] = first_row + row, camera_rows[row]
+        runs[run, START], runs[run, END] = start, end
+    return runs
+
+
+@kernel
+def _fates(runs: Integers, region: Integers, next_row: int, last: bool, most_px: int) -> Integers:
+    """What becomes of each run's region."""
+    count = region.max() + 1 if len(region) else 0
+    area, top = np.zeros(count, np.int64), np.full(count, next_row)
+    fates = np.full(count, DROPPED)
+    for run, each in enumerate(region):
+        area[each] += runs[run, END] - runs[run, START]
+        top[each] = min(top[each], runs[run, ROW])
+        if runs[run, ROW] == next_row - 1 and not last:
+            fates[each] = HELD if top[each] > next_row - LONGEST_ROWS else CUT
+        elif runs[run, ABOVE] > 0 or area[each] >= DUST_PX:
+            fates[each] = CLOSED
+    for each in range(count):
+        area[each] *= fates[each] == HELD
+    while area.sum() > 0.75 * most_px:
+        largest = count - 1 - area[::-1].argmax()
+        fates[largest], area[largest] = CUT, 0
+    return fates[region]
 
 
 def _ids_below(along_cut: Integers, above: Integers) -> Integers:

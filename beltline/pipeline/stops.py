@@ -20,10 +20,11 @@ class Stops:
 
     def push(self, contrast: Floats, speed_m_s: Floats, last: bool = False) -> Mask:
         """Where an encoder gives `speed_m_s`, it decides. Elsewhere the speed is NaN."""
+        repeating = _repeats(contrast, self._picture)
+        if not (self._repeats or repeating.any()):
+            return np.equal(speed_m_s, 0)
         stopped: list[bool] = []
-        for repeats, speed in zip(
-            _repeats(contrast, self._picture), speed_m_s.tolist(), strict=True
-        ):
+        for repeats, speed in zip(repeating, speed_m_s.tolist(), strict=True):
             if repeats and speed != speed:
                 self._repeats += 1
                 if self._repeats >= STILL_ROWS:
@@ -40,13 +41,15 @@ class Stops:
 @kernel
 def _repeats(contrast: Floats, picture: Floats) -> Mask:
     repeats = np.zeros(len(contrast), np.bool_)
-    for row, values in enumerate(contrast):
-        now = np.sqrt(np.maximum(values, np.float32(0)))
-        changed = covered = 0
+    now = np.empty_like(picture)
+    for row in range(len(contrast)):
+        changed = covered = np.int32(0)
         for x in range(len(now)):  # the allowance covers noise and a flickering lamp
+            now[x] = np.sqrt(max(contrast[row, x], np.float32(0)))
             changed += abs(now[x] - picture[x]) > np.float32(0.7) + np.float32(0.05) * picture[x]
-            covered += picture[x] > 1
+            covered += picture[x] > np.float32(1)
         repeats[row] = changed < CHANGED_COLUMNS <= covered
         if not repeats[row]:
-            picture[:] = now
+            for x in range(len(now)):
+                picture[x] = now[x]
     return repeats

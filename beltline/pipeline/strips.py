@@ -11,7 +11,7 @@ from beltline.schemas.plant import mass_per_area
 from beltline.schemas.records import Piece, Result, Strip, picture_step
 from beltline.spectra.arrays import Floats, Integers, kernel
 from beltline.spectra.pixels import Pixels
-from beltline.spectra.runs import connect_runs, paint_runs, run_lengths
+from beltline.spectra.runs import connect_runs, paint_runs, part_runs, run_lengths
 from beltline.spectra.splitting import UNSURE, split_objects
 
 SURE = 0.9  # the probability from which a pixel may mark a change of material
@@ -38,13 +38,14 @@ def read_strip(
     scores = classify_pixels(model, pixels)
     best_guess, sure_of = _best_guesses(scores.probabilities)
     if split:
-        owner = split_objects(mask, sure_of)
+        owner = split_objects(strip.runs, sure_of)
     else:
         owner = np.repeat(connect_runs(strip.runs), run_lengths(strip.runs))
     count = int(owner.max()) + 1
     verdicts = judge_objects(model, pixels, scores, owner, count)
 
-    sums, corners = _measure(strip.runs, strip.rows, strip.pixel_area_mm2, owner, count)
+    parts, owners = part_runs(strip.runs, owner)
+    sums, corners = _measure(parts, owners, strip.rows, strip.pixel_area_mm2, count)
     ids, counted = _identities(strip, owner, object_id(*corners))
     materials = verdicts.materials(model.classes)
     area_px, area_mm2, row_sums, column_sums = sums.T
@@ -65,7 +66,7 @@ def read_strip(
         "unusable_px": np.bincount(owner[~scores.usable], minlength=count).tolist(),
     }
     pieces = list(map(Piece, *fields.values()))
-    drawn = _draw(strip.runs, strip.rows, owner, strip.span.first_row, picture_step(strip.columns))
+    drawn = _draw(parts, owners, strip.rows, strip.span.first_row, picture_step(strip.columns))
     result = Result(strip.span, model.digest, pieces, strip.columns, drawn.astype("<i4").tobytes())
     return Reading(result, owner, best_guess)
 
@@ -98,37 +99,27 @@ def _best_guesses(probabilities: Floats) -> tuple[Integers, Integers]:
 
 @kernel
 def _measure(
-    runs: Integers, rows: Integers, pixel_area_mm2: Floats, owner: Integers, count: int
+    parts: Integers, owners: Integers, rows: Integers, pixel_area_mm2: Floats, count: int
 ) -> tuple[Floats, Integers]:
     """Each object's sums of pixels, area, rows and columns; and its first row and column."""
     sums, corners = np.zeros((count, 4)), np.zeros((2, count), np.int64)
-    pixel = 0
-    for row, start, end in runs:
-        for column in range(start, end):
-            each = owner[pixel]
-            if sums[each, 0] == 0:
-                corners[0, each], corners[1, each] = rows[row], column
-            sums[each, 0] += 1
-            sums[each, 1] += pixel_area_mm2[row]
-            sums[each, 2] += rows[row]
-            sums[each, 3] += column
-            pixel += 1
+    for part, each in enumerate(owners):
+        row, start, end = parts[part, 0], parts[part, 1], parts[part, 2]
+        if sums[each, 0] == 0:
+            corners[0, each], corners[1, each] = rows[row], start
+        sums[each, 0] += end - start
+        sums[each, 1] += (end - start) * pixel_area_mm2[row]
+        sums[each, 2] += (end - start) * rows[row]
+        sums[each, 3] += (end - start) * (start + end - 1) / 2
     return sums, corners
 
 
 @kernel
-def _draw(runs: Integers, rows: Integers, owner: Integers, first_row: int, step: int) -> Integers:
-    """The runs of every `step`th camera row, parted where their owner changes."""
-    drawn = np.empty((len(owner), 4), np.int32)
-    count = pixel = 0
-    for row, start, end in runs:
-        if rows[row] % step == 0:
-            owners = owner[pixel : pixel + end - start]
-            begin = 0
-            for at in range(1, len(owners) + 1):
-                if at == len(owners) or owners[at] != owners[begin]:
-                    drawn[count, 0], drawn[count, 3] = rows[row] - first_row, owners[begin]
-                    drawn[count, 1], drawn[count, 2] = start + begin, start + at
-                    count, begin = count + 1, at
-        pixel += end - start
+def _draw(parts: Integers, owners: Integers, rows: Integers, first_row: int, step: int) -> Integers:
+    """The parts in every `step`th camera row, each with its owner."""
+    drawn, count = np.empty((len(parts), 4), np.int32), 0
+    for part, each in enumerate(owners):
+        drawn[count, 0], drawn[count, 3] = rows[parts[part, 0]] - first_row, each
+        drawn[count, 1], drawn[count, 2] = parts[part, 1], parts[part, 2]
+        count += rows[parts[part, 0]] % step == 0
     return drawn[:count]

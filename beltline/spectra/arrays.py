@@ -34,7 +34,9 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
 
 
 # Sums may be reordered, and NaN stays NaN.
-kernel = compiled(nogil=True, fastmath={"reassoc", "contract", "arcp", "nsz"}, error_model="numpy")
+FAST = {"nogil": True, "fastmath": {"reassoc", "contract", "arcp", "nsz"}, "error_model": "numpy"}
+kernel = compiled(**FAST)
+inlined = compiled(**FAST, inline="always")  # for the body of a kernel's inner loop
 
 
 @cache

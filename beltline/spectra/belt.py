@@ -1,10 +1,14 @@
 """What the empty belt looks like, and which pixels differ from it."""
 
 from dataclasses import dataclass
+from functools import cache, cached_property
 
 import numpy as np
 
-from beltline.spectra.arrays import Floats, Integers, Mask, kernel
+from beltline.spectra.arrays import Array, Floats, Integers, Mask, kernel
+from beltline.spectra.calibration import Calibration
+from beltline.spectra.hints import LANES, prefetch
+from beltline.spectra.pixels import REFLECTANCE_SCALE
 
 PROBE_BANDS = 20  # the belt is told from the load on these alone, so most of it is never read
 REACH_ROWS = 2  # how far `foreground` looks ahead and back
@@ -21,20 +25,25 @@ class Belt:
     shape_limit: float  # and how much more of it makes an object
     columns: tuple[int, int]  # outside these lie the conveyor's sides
 
-    def contrast(self, probes: Floats) -> Floats:
-        """(rows, probes, columns) to (rows, columns): about 0 on the belt, over 1 on an object."""
-        along = self.reflectance / self.noise
-        contrast = _contrast(
-            probes,
-            self.reflectance.astype(np.float32),
-            (1 / self.noise).astype(np.float32),
-            (along / np.linalg.norm(along)).astype(np.float32),
-            np.array([self.brightness_limit, self.shape_floor, self.shape_limit], np.float32),
-        )
+    def contrast(self, rows: Array, calibration: Calibration) -> Floats:
+        """Raw lines to (rows, columns): about 0 on the belt, over 1 on an object."""
+        calibration.check(rows)
+        bands = probe_bands(rows.shape[1])
+        if len(bands) != len(self.noise):
+            raise ValueError(f"expected {len(self.noise)} probe bands, found {len(bands)}")
+        contrast = _contrast(rows, bands, calibration.gain, calibration.offset, *self._terms)
         contrast[:, : self.columns[0]] = contrast[:, self.columns[1] :] = 0
         return contrast
 
+    @cached_property
+    def _terms(self) -> tuple[Floats, Floats]:
+        along = self.reflectance / self.noise
+        terms = [1 / (REFLECTANCE_SCALE * self.noise), along, along / np.linalg.norm(along)]
+        limits = [self.brightness_limit, self.shape_floor, self.shape_limit]
+        return np.array(terms, np.float32), np.array(limits, np.float32)
 
+
+@cache
 def probe_bands(bands: int) -> Integers:
     """Spread evenly, and clear of the noisy ends."""
     count = min(bands, PROBE_BANDS)
@@ -42,15 +51,22 @@ def probe_bands(bands: int) -> Integers:
 
 
 @kernel
-def _contrast(probes: Floats, belt: Floats, weight: Floats, along: Floats, limit: Floats) -> Floats:
-    rows, bands, columns = probes.shape
-    contrast = np.empty((rows, columns), np.float32)
-    for row in range(rows):
-        brighter, squares = np.zeros(columns, np.float32), np.zeros(columns, np.float32)
-        for band in range(bands):
-            values, mean, scale, share = probes[row, band], belt[band], weight[band], along[band]
+def _contrast(
+    rows: Array, bands: Integers, gain: Floats, offset: Floats, terms: Floats, limit: Floats
+) -> Floats:
+    count, depth, columns = rows.shape
+    contrast = np.empty((count, columns), np.float32)
+    brighter, squares = np.empty(columns, np.float32), np.empty(columns, np.float32)
+    for row in range(count):
+        brighter[:] = squares[:] = 0
+        for probe, band in enumerate(bands):
+            turn, soon = divmod(probe + 4, len(bands))
+            for x in range(0, columns, LANES):
+                prefetch(rows, ((row + turn) * depth + bands[soon]) * columns + x)
+            scale, belt, share = terms[0, probe], terms[1, probe], terms[2, probe]
             for x in range(columns):
-                z = (values[x] - mean) * scale
+                reflectance = np.float32(rows[row, band, x]) * gain[band, x] + offset[band, x]
+                z = reflectance * scale - belt
                 z = z if abs(z) < np.float32(1e9) else np.float32(0)  # NaN is no evidence
                 brighter[x] += z * share
                 squares[x] += z * z
@@ -58,7 +74,8 @@ def _contrast(probes: Floats, belt: Floats, weight: Floats, along: Floats, limit
             shape = squares[x] - brighter[x] ** 2 - limit[1]
             contrast[row, x] = (brighter[x] / limit[0]) ** 2 + shape / limit[2]
         for x in range(1, columns):  # a blind pixel must not cut an object in two
-            if squares[x] == 0 and squares[x - 1] > 0 and np.isnan(probes[row, 0, x]):
+            blind = squares[x] == 0 and np.isnan(rows[row, bands[0], x] * gain[bands[0], x])
+            if blind and squares[x - 1] > 0:
                 contrast[row, x] = contrast[row, x - 1]
     return contrast
 

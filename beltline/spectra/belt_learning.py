@@ -11,6 +11,7 @@ from scipy import ndimage
 
 from beltline.spectra.arrays import Floats, Mask
 from beltline.spectra.belt import Belt
+from beltline.spectra.calibration import Calibration
 
 CELL = 3
 DARK = 0.2  # reflectance
@@ -61,7 +62,8 @@ def has_drifted(kept: Belt, learnt: Belt) -> bool:
 def _contrast(belt: Belt, reflectance: Floats) -> float:
     """Of a spectrum that has no noise."""
     row = np.tile(reflectance.astype(np.float32)[None, :, None], belt.columns[1])
-    return float(belt.contrast(row)[0, -1]) + belt.shape_floor / belt.shape_limit
+    unit = Calibration.from_references(np.zeros_like(row[0]), np.ones_like(row[0]))
+    return float(belt.contrast(row, unit)[0, -1]) + belt.shape_floor / belt.shape_limit
 
 
 def _cell_means(probes: Floats) -> Floats:

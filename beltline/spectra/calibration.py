@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beltline.errors import InputError
-from beltline.spectra.arrays import Array, Floats, Integers, Mask, kernel
+from beltline.spectra.arrays import Array, Floats, Integers, Mask, inlined, kernel
+from beltline.spectra.hints import LANES, no_overlap, prefetch
 from beltline.spectra.pixels import REFLECTANCE_SCALE, UNUSABLE
-from beltline.spectra.prefetch import prefetch
-from beltline.spectra.runs import find_runs
+from beltline.spectra.runs import find_runs, slice_runs
 
 DEAD_BELOW = 0.02  # of the usual span between dark and white
 BLIND_ABOVE = 0.5  # of a column's cells being dead
-VECTOR = 8  # pixels
-BANDS_AHEAD = 10  # the processor cannot foresee reads that skip the belt
+BANDS_AT_ONCE = 4  # so that their gains stay in the processor's cache
+SLICES_AHEAD = 24  # the processor cannot foresee reads that skip the belt
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,15 @@ class Calibration:
         self.pack_runs(rows, find_runs(mask), packed, 0)
         return packed
 
-    def pack_runs(self, rows: Array, runs: Integers, packed: Array, first: int) -> None:
-        """Write the runs' pixels into `packed`, from its pixel `first` on. Fill it in order."""
+    def pack_runs(self, rows: Array, runs: Integers, packed: Array, first: int) -> int:
+        """Write the runs into `packed` from its pixel `first` on, and say where the next go."""
         self.check(rows)
-        _pack(rows, runs, self.gain, self.offset, self.patches, self.saturation, packed, first)
+        slices = slice_runs(runs, first, LANES)
+        flat = rows.ravel(), self.gain.ravel(), self.offset.ravel(), packed.reshape(-1, copy=False)
+        _pack(*flat, len(packed), slices, self.saturation)
+        if len(self.patches):
+            _patch(slices, self.patches, packed)
+        return int(slices[-1, 2] + slices[-1, 3]) if len(slices) else first
 
     def reflectance(self, rows: Array, bands: Integers | None = None) -> Floats:
         """Every pixel, from 0 to 1, with NaN for unusable readings.
@@ -112,45 +117,62 @@ def _spread(rows: Array, bands: Integers, gain: Floats, offset: Floats, top: flo
 
 @kernel
 def _pack(
-    rows: Array,
-    runs: Integers,
+    counts: Array,
     gain: Floats,
     offset: Floats,
-    patches: Integers,
-    saturation: float,
     packed: Array,
-    first: int,
+    bands: int,
+    slices: Integers,
+    top: float,
 ) -> None:
-    # Memory is read in the camera's order. Unsigned indices let the inner loop vectorise, and
-    # whole vectors spare it a slow tail: what spills past a run, the next run overwrites.
-    limit = np.float32(-UNUSABLE - 1)
-    _, bands, columns = rows.shape
-    places = np.empty(columns, np.int64)
-    spans = np.empty((columns, 3), np.uint64)
-    run = 0
-    while run < len(runs):
-        row, count = runs[run, 0], 0
-        places[:] = -1
-        while run < len(runs) and runs[run, 0] == row:
-            start, length = runs[run, 1], runs[run, 2] - runs[run, 1]
-            padded = min(-(-length // VECTOR) * VECTOR, columns - start, packed.shape[1] - first)
-            spans[count, 0], spans[count, 1], spans[count, 2] = start, first, padded
-            for step in range(length):
-                places[start + step] = first + step
-            run, count, first = run + 1, count + 1, first + length
-        for band in range(bands):
-            ahead = (row * bands + band + BANDS_AHEAD) * columns
-            for each in range(count):
-                left, place, width = spans[each, 0], spans[each, 1], spans[each, 2]
-                prefetch(rows, ahead + np.int64(left))
-                prefetch(rows, ahead + np.int64(left + width))
-                for lane in range(width):
-                    x = left + np.uint64(lane)
-                    value = _calibrated(
-                        rows[row, band, x], gain[band, x], offset[band, x], saturation
-                    )
-                    value = np.rint(value) if abs(value) <= limit else np.float32(UNUSABLE)
-                    packed[band, place + np.uint64(lane)] = np.int32(value)
-        for band, column, stand_in in patches:
-            if places[column] >= 0:
-                packed[band, places[column]] = packed[stand_in, places[column]]
+    """Where it can, a slice is packed `LANES` wide: what spills, the next one overwrites."""
+    no_overlap()
+    columns, pixels = len(gain) // bands, len(packed) // bands
+    for low in range(0, bands, BANDS_AT_ONCE):
+        high = min(low + BANDS_AT_ONCE, bands)
+        for each in range(len(slices)):
+            soon, later = each + SLICES_AHEAD, 0
+            if soon >= len(slices):
+                soon, later = min(soon - len(slices), each), BANDS_AT_ONCE * columns
+            left, place, width = slices[each, 1], slices[each, 2], slices[each, 3]
+            line = slices[each, 0] * gain.size
+            ahead = slices[soon, 0] * gain.size + slices[soon, 1] - left + later
+            cell, end, target = low * columns + left, high * columns + left, low * pixels + place
+            if place + LANES <= pixels and end - columns + LANES <= gain.size:
+                while cell < end:
+                    prefetch(counts, ahead + cell)
+                    prefetch(counts, ahead + cell + LANES - 1)
+                    _pack_slice(counts, gain, offset, packed, top, line, cell, target, LANES)
+                    cell, target = cell + columns, target + pixels
+            while cell < end:
+                _pack_slice(counts, gain, offset, packed, top, line, cell, target, width)
+                cell, target = cell + columns, target + pixels
+
+
+@inlined
+def _pack_slice(
+    counts: Array,
+    gain: Floats,
+    offset: Floats,
+    packed: Array,
+    top: float,
+    line: int,
+    cell: int,
+    target: int,
+    width: int,
+) -> None:
+    for lane in range(width):  # unsigned indices let the loop vectorise
+        x = np.uint64(cell + lane)
+        value = _calibrated(counts[np.uint64(line) + x], gain[x], offset[x], top)
+        value = np.rint(value) if abs(value) <= np.float32(-UNUSABLE - 1) else np.float32(UNUSABLE)
+        packed[np.uint64(target + lane)] = np.int32(value)
+
+
+@kernel
+def _patch(slices: Integers, patches: Integers, packed: Array) -> None:
+    """`patches` are in the order of their columns."""
+    columns = patches[:, 1]
+    for _, left, place, width in slices:
+        for each in range(np.searchsorted(columns, left), np.searchsorted(columns, left + width)):
+            pixel = place + columns[each] - left
+            packed[patches[each, 0], pixel] = packed[patches[each, 2], pixel]

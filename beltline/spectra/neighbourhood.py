@@ -34,19 +34,35 @@ def find_neighbours(mask: Mask, usable: Mask) -> Integers:
 
 
 def smooth(features: Floats, neighbours: Integers, reach_px: int) -> Floats:
-    """A bell-shaped mean of (pixels, features) over each pixel's own region, out to `reach_px`."""
-    for _ in range(reach_px):
-        features = _mean_of_three(features, neighbours[0], neighbours[1])
-        features = _mean_of_three(features, neighbours[2], neighbours[3])
+    """A bell-shaped mean of (features, pixels) over each pixel's own region, out to `reach_px`."""
+    for _ in range(reach_px if features.size else 0):
+        features = _mean_across(features, neighbours[0], neighbours[1])
+        features = _mean_along(features, neighbours[2], neighbours[3])
     return features
 
 
 @kernel
-def _mean_of_three(features: Floats, before: Integers, after: Integers) -> Floats:
+def _mean_across(features: Floats, left: Integers, right: Integers) -> Floats:
+    """These neighbours lie beside a pixel in memory, so they need no gathering."""
+    means, third = np.empty_like(features), np.float32(1 / 3)
+    for feature in range(len(features)):
+        values, mean = features[feature], means[feature]
+        for pixel in (0, len(values) - 1):
+            mean[pixel] = (values[left[pixel]] + values[pixel] + values[right[pixel]]) * third
+        for before in range(len(values) - 2):
+            own, itself = values[before + 1], np.uint32(before + 1)
+            total = np.float32(left[before + 1] != itself) * (values[before] - own)
+            total += np.float32(right[before + 1] != itself) * (values[before + 2] - own)
+            mean[before + 1] = own + total * third
+    return means
+
+
+@kernel
+def _mean_along(features: Floats, before: Integers, after: Integers) -> Floats:
     means = np.empty_like(features)
-    for pixel in range(len(features)):
-        one, other = before[pixel], after[pixel]
-        for feature in range(features.shape[1]):
-            total = features[one, feature] + features[pixel, feature] + features[other, feature]
-            means[pixel, feature] = total * np.float32(1 / 3)
+    for feature in range(len(features)):
+        values = features[feature]
+        for pixel in range(len(values)):
+            total = values[before[pixel]] + values[pixel] + values[after[pixel]]
+            means[feature, pixel] = total * np.float32(1 / 3)
     return means

@@ -57,15 +57,16 @@ def snv(values: Floats) -> Floats:
 
 def unit_rms(values: Floats) -> Floats:
     """Each row divided by its root mean square. A row of zeros stays one."""
-    size = np.sqrt(np.mean(values * values, axis=1, keepdims=True))
+    size = np.sqrt(np.vecdot(values, values) / values.shape[1])[:, None]
     scaled: Floats = values / np.where(size > 0, size, 1)
     return scaled
 
 
 def has_shape(values: Floats) -> Mask:
     """False for each row that is flat, or holds a NaN or an infinity."""
+    low, high = values.min(axis=1), values.max(axis=1)
     with np.errstate(invalid="ignore"):
-        shaped: Mask = np.ptp(values, axis=1) > 1e-5 * np.abs(values).max(axis=1)
+        shaped: Mask = high - low > 1e-5 * np.maximum(high, -low)
     return shaped
 
 

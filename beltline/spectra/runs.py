@@ -7,18 +7,19 @@ from beltline.spectra.arrays import Integers, Mask, kernel
 
 @kernel
 def find_runs(mask: Mask) -> Integers:
-    runs = np.empty((mask.shape[0] * (mask.shape[1] // 2 + 1), 3), np.int32)
-    count = 0
-    for row in range(mask.shape[0]):
-        inside = False
-        for column in range(mask.shape[1]):
-            if mask[row, column] != inside:
-                inside = not inside
-                if inside:
-                    runs[count, 0], runs[count, 1], runs[count, 2] = row, column, mask.shape[1]
-                    count += 1
-                else:
-                    runs[count - 1, 2] = column
+    rows, columns = mask.shape
+    runs, count = np.empty((rows * (columns // 2 + 1), 3), np.int32), 0
+    edges = np.empty(columns + 2, np.int32)
+    for row in range(rows):
+        found, inside = np.uint64(0), False
+        for column in range(columns):  # no branch, as edges cannot be foreseen
+            edges[found] = column
+            found += np.uint64(mask[row, column] != inside)
+            inside = mask[row, column]
+        edges[found] = columns
+        for edge in range(0, np.int64(found), 2):
+            runs[count, 0], runs[count, 1], runs[count, 2] = row, edges[edge], edges[edge + 1]
+            count += 1
     return runs[:count].copy()
 
 
@@ -33,6 +34,38 @@ def paint_runs(runs: Integers, rows: int, columns: int) -> Mask:
 def run_lengths(runs: Integers) -> Integers:
     lengths: Integers = runs[:, 2] - runs[:, 1]
     return lengths
+
+
+@kernel
+def part_runs(runs: Integers, values: Integers) -> tuple[Integers, Integers]:
+    """The runs, parted wherever their pixels' `values` change, and the value of each part."""
+    parts, kinds = np.empty((len(values), 3), np.int32), np.empty(len(values), np.int32)
+    count = pixel = 0
+    for run in range(len(runs)):
+        row, start, end = runs[run, 0], runs[run, 1], runs[run, 2]
+        while start < end:
+            kind, stop = values[pixel], start + 1
+            while stop < end and values[np.uint64(pixel + stop - start)] == kind:
+                stop += 1
+            parts[count, 0], parts[count, 1], parts[count, 2], kinds[count] = row, start, stop, kind
+            count, pixel, start = count + 1, pixel + stop - start, stop
+    return parts[:count], kinds[:count]
+
+
+@kernel
+def slice_runs(runs: Integers, first: int, most_px: int) -> Integers:
+    """Short slices: row, first column, place among the pixels from `first` on, and width."""
+    count = 0
+    for run in range(len(runs)):
+        count += (runs[run, 2] - runs[run, 1] + most_px - 1) // most_px
+    slices, count = np.empty((count, 4), np.int64), 0
+    for run in range(len(runs)):
+        for left in range(runs[run, 1], runs[run, 2], most_px):
+            width = min(most_px, runs[run, 2] - left)
+            slices[count, 0], slices[count, 1] = runs[run, 0], left
+            slices[count, 2], slices[count, 3] = first, width
+            count, first = count + 1, first + width
+    return slices
 
 
 @kernel
@@ -59,16 +92,17 @@ def number_sets(parent: Integers) -> Integers:
 
 
 @kernel
-def connect_runs(runs: Integers) -> Integers:
-    """The region of each run. Runs that share a column in adjacent rows are connected."""
+def connect_runs(runs: Integers, kinds: Integers | None = None) -> Integers:
+    """The region of each run. Runs of one kind that share a column in adjacent rows connect."""
     parent = np.arange(len(runs))
     above = 0
     for run in range(len(runs)):
-        row, start, end = runs[run]
+        row, start, end = runs[run, 0], runs[run, 1], runs[run, 2]
         while runs[above, 0] < row - 1 or (runs[above, 0] < row and runs[above, 2] <= start):
             above += 1
         other = above
         while runs[other, 0] < row and runs[other, 1] < end:
-            parent[find_root(parent, other)] = find_root(parent, run)
+            if kinds is None or kinds[other] == kinds[run]:
+                parent[find_root(parent, run)] = find_root(parent, other)
             other += 1
     return number_sets(parent)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from beltline.errors import InputError
 from beltline.spectra.calibration import Calibration
 from beltline.spectra.pixels import UNUSABLE
+from beltline.spectra.runs import find_runs
 from tests.belts import DARK, WHITE
 
 
@@ -18,6 +19,22 @@ def test_packed_pixels_are_the_textbook_reflectance(seed, cover):
     assert np.allclose(calibration.reflectance(rows), expected, atol=1e-5)
     packed = calibration.pack(rows, mask)
     assert np.allclose(packed, expected.transpose(1, 0, 2)[:, mask] * 10_000, atol=0.51)
+
+
+@given(st.integers(3, 11), st.integers(1, 100), st.integers(0, 6), st.floats(0, 1))
+def test_packing_in_two_goes_equals_the_whole_picture(bands, columns, cut, cover):
+    rng = np.random.default_rng(columns)
+    white = rng.uniform(2000, 4000, (bands, columns))
+    white[1, ::3] = 0
+    calibration = Calibration.from_references(np.zeros_like(white), white + 1)
+    rows = rng.integers(4090, 4096, (6, bands, columns), np.uint16)
+    mask = rng.random((6, columns)) < cover
+    fenced = np.zeros((bands + 2, mask.sum()), np.int16)
+    first = calibration.pack_runs(rows[:cut], find_runs(mask[:cut]), fenced[1:-1], 0)
+    calibration.pack_runs(rows[cut:], find_runs(mask[cut:]), fenced[1:-1], first)
+    whole = calibration.reflectance(rows).transpose(1, 0, 2)[:, mask] * 10_000
+    assert np.allclose(fenced[1:-1], np.nan_to_num(whole, nan=UNUSABLE), atol=0.51)
+    assert not fenced[[0, -1]].any()
 
 
 def test_a_dead_cell_takes_the_next_band_and_a_dead_column_is_unusable():

@@ -1,9 +1,8 @@
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 
-from beltline.spectra.folding import Projection, mean_spectra
+from beltline.spectra.folding import Projection
 from beltline.spectra.pixels import UNUSABLE
 
 
@@ -15,14 +14,5 @@ def test_a_projection_is_the_plain_matrix_product(widths, count):
     spoilt = np.flatnonzero(rng.random(count) < 0.1)
     reflectance[rng.integers(len(matrix), size=len(spoilt)), spoilt] = UNUSABLE
     features, usable = Projection.fold(matrix).apply(reflectance)
-    np.testing.assert_allclose(features, reflectance.T @ matrix / 10_000, atol=1e-3)
+    np.testing.assert_allclose(features.T, reflectance.T @ matrix / 10_000, atol=1e-3)
     assert np.array_equal(np.flatnonzero(~usable), spoilt)
-
-
-@given(arrays(int, st.integers(0, 60), elements=st.integers(-1, 3)), st.integers(1, 9))
-def test_mean_spectra_are_those_of_each_owners_pixels(owner, bands):
-    reflectance = np.random.default_rng(0).integers(-32767, 32768, (bands, len(owner)), np.int16)
-    means, sizes = mean_spectra(reflectance, owner, 4)
-    members = owner == np.arange(4)[:, None]
-    assert np.array_equal(sizes, members.sum(1))
-    np.testing.assert_allclose(means * sizes[:, None], members @ (reflectance.T / 1e4), atol=1e-9)

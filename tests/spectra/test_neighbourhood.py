@@ -15,4 +15,4 @@ def test_a_pixel_hears_only_its_own_region_within_reach(mask, reach_px):
     region, places = ndimage.label(mask)[0][mask], np.argwhere(mask)
     near = (np.abs(places[:, None] - places) <= reach_px).all(2)
     assert not weights[~near | (region[:, None] != region)].any()
-    np.testing.assert_allclose(weights.sum(1), 1, atol=1e-5)
+    np.testing.assert_allclose(weights.sum(0), 1, atol=1e-5)

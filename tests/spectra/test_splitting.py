@@ -13,7 +13,7 @@ Y, X = np.ogrid[:60, :90]
 
 
 def split(mask):
-    return split_objects(mask, np.full(mask.sum(), UNSURE))
+    return split_objects(find_runs(mask), np.full(mask.sum(), UNSURE))
 
 
 @given(masks)
@@ -29,7 +29,7 @@ def test_every_object_is_one_connected_piece(mask, seed):
     mask = np.kron(mask, np.ones((3, 3), bool))
     material = np.kron(np.random.default_rng(seed).integers(-1, 2, (10, 10)), np.ones((6, 6), int))
     picture = np.full(mask.shape, -1)
-    picture[mask] = split_objects(mask, material[: len(mask), : mask.shape[1]][mask])
+    picture[mask] = split_objects(find_runs(mask), material[: len(mask), : mask.shape[1]][mask])
     assert all(ndimage.label(picture == each)[1] == 1 for each in range(picture.max() + 1))
 
 

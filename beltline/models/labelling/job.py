@@ -26,6 +26,7 @@ from beltline.models.labelling.votes import vote
 from beltline.models.load import find_load
 from beltline.spectra.arrays import Floats, Integers, Mask
 from beltline.spectra.calibration import Calibration
+from beltline.spectra.runs import find_runs
 from beltline.spectra.splitting import split_objects
 
 PAGE = "labelling.html"
@@ -132,7 +133,9 @@ def _watershed(load: Mask, labels: Integers) -> Finder:
     def find(tile: Tile) -> Integers:
         mask, found = load[tile], np.zeros(load[tile].shape, np.int32)
         if mask.any():
-            found[mask] = 1 + split_objects(mask, labels[tile][mask].astype(int) - 1)
+            found[mask] = 1 + split_objects(
+                find_runs(mask), labels[tile][mask].astype(np.int32) - 1
+            )
         return found
 
     return find

@@ -7,6 +7,10 @@ import numpy as np
 from beltline.spectra.arrays import Array, Floats, Integers, kernel
 
 LEAF = -1
+ROWS_AT_ONCE = 64
+STEPS_AT_ONCE = 4
+# A node as it is run. A leaf leads to itself, and has its class in place of a limit.
+NODE = np.dtype([("next", np.uint32, 2), ("feature", np.uint32), ("limit", np.float32)])
 
 
 def fit_forest(
@@ -38,31 +42,52 @@ def pack_forest(forest: Any) -> dict[str, Array]:
     }
 
 
-def check_forest(forest: dict[str, Array], features: int, classes: int) -> None:
-    """Compiled code checks no index, so a forest from a file is checked before it runs."""
-    (feature, link), count = forest["nodes"].T, len(forest["thresholds"])
-    onward = (feature >= 0) & (feature < features) & (link > np.arange(count)) & (link < count)
-    final = (feature == LEAF) & (link >= 0) & (link < classes)
-    if not (onward | final).all() or not np.isin(forest["roots"], np.arange(count)).all():
-        raise ValueError("a tree points outside its forest")
+class Forest:
+    def __init__(self, stored: dict[str, Array], features: int, classes: int) -> None:
+        """Compiled code checks no index, so a forest from a file is checked before it runs."""
+        (feature, link), node = stored["nodes"].T, np.arange(len(stored["thresholds"]))
+        onward = (feature >= 0) & (feature < features) & (link > node) & (link < len(node))
+        leaf = (feature == LEAF) & (link >= 0) & (link < classes)
+        if not (onward | leaf).all() or not np.isin(stored["roots"], node).all():
+            raise ValueError("a tree points outside its forest")
+        self._roots, self._classes, self._nodes = (
+            stored["roots"],
+            classes,
+            np.empty(len(node), NODE),
+        )
+        self._nodes["next"] = np.where(leaf, node, [link, node + 1]).T
+        self._nodes["feature"] = np.where(leaf, 0, feature)
+        self._nodes["limit"] = np.where(leaf, link, stored["thresholds"])
 
-
-def run_forest(forest: dict[str, Array], features: Floats, classes: int) -> Floats:
-    """The share of trees that name each class, as (rows, classes)."""
-    features = np.ascontiguousarray(features, np.float32)
-    return _vote(forest["roots"], forest["nodes"], forest["thresholds"], features, classes)
+    def vote(self, features: Floats) -> Floats:
+        """The share of trees that name each class, as (rows, classes)."""
+        features = np.ascontiguousarray(features, np.float32)
+        return _vote(self._roots, self._nodes, features, self._classes)
 
 
 @kernel
-def _vote(
-    roots: Integers, nodes: Integers, thresholds: Floats, features: Floats, classes: int
-) -> Floats:
+def _vote(roots: Integers, nodes: Array, features: Floats, classes: int) -> Floats:
+    # Many walks go side by side with no branch, so that their waits for memory overlap.
     votes = np.zeros((len(features), classes))
-    for root in roots:
-        for row in range(len(features)):
-            node = root
-            while nodes[node, 0] != LEAF:
-                left = features[row, nodes[node, 0]] <= thresholds[node]
-                node = node + 1 if left else nodes[node, 1]
-            votes[row, nodes[node, 1]] += 1
+    room = len(roots) * min(len(features), ROWS_AT_ONCE)
+    places, rows = np.empty(room, np.uint32), np.empty(room, np.uint32)
+    for low in range(0, len(features), ROWS_AT_ONCE):
+        walks = 0
+        for row in range(low, min(low + ROWS_AT_ONCE, len(features))):
+            for root in roots:
+                places[walks], rows[walks], walks = root, row, walks + 1
+        while walks:
+            for _ in range(STEPS_AT_ONCE):
+                for walk in range(walks):
+                    node = nodes[places[walk]]
+                    left = features[rows[walk], node.feature] <= node.limit
+                    places[walk] = node.next[np.uint64(left)]
+            unfinished = 0
+            for walk in range(walks):
+                place, at = places[walk], rows[walk]
+                if nodes[place].next[0] == place:
+                    votes[at, int(nodes[place].limit)] += 1
+                else:
+                    places[unfinished], rows[unfinished], unfinished = place, at, unfinished + 1
+            walks = unfinished
     return votes / len(roots)

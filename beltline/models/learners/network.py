@@ -40,10 +40,10 @@ def fit_network(
 
 
 def run_network(layers: dict[str, Array], features: Floats) -> Floats:
-    """Probabilities as (classes, rows), from features as (rows, features)."""
-    scores = np.empty((len(layers["output"]), len(features)), np.float32)
-    for start in range(0, len(features), BLOCK):
-        hidden = layers["hidden"] @ features[start : start + BLOCK].T
+    """Probabilities as (classes, rows), from features as (features, rows)."""
+    scores = np.empty((len(layers["output"]), features.shape[1]), np.float32)
+    for start in range(0, features.shape[1], BLOCK):
+        hidden = layers["hidden"] @ features[:, start : start + BLOCK]
         _rectify(hidden, layers["hidden_bias"])
         np.matmul(layers["output"], hidden, out=scores[:, start : start + BLOCK])
     scores += layers["output_bias"][:, None]

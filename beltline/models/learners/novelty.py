@@ -17,9 +17,9 @@ def remember(features: Floats, labels: Integers, rng: np.random.Generator) -> Fl
 def nearest_distance(features: Floats, remembered: Floats) -> Floats:
     """The root mean square difference between each row and the nearest remembered one."""
     features = features.astype(np.float32, copy=False)
-    closeness = features @ remembered.T - np.einsum("ij,ij->i", remembered, remembered) / 2
+    closeness = features @ remembered.T - np.vecdot(remembered, remembered) / 2
     apart = features - remembered[closeness.argmax(axis=1)]
-    distance: Floats = np.sqrt(np.mean(apart * apart, axis=1))
+    distance: Floats = np.sqrt(np.vecdot(apart, apart) / apart.shape[1])
     return distance
 
 

@@ -12,10 +12,10 @@ from beltline.formats.spectra import merge_labels
 from beltline.models.examples import Examples, Scene
 from beltline.schemas.records import UNKNOWN
 from beltline.spectra.arrays import Array, Floats, Integers
-from beltline.spectra.folding import mean_spectra
 from beltline.spectra.pixels import UNUSABLE, Pixels
 from beltline.spectra.preprocessing import Bands, has_shape
 from beltline.spectra.resampling import resample
+from beltline.spectra.sums import mean_spectra
 
 Ranges = Sequence[tuple[float, float]]
 

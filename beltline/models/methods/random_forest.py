@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beltline.models.learners.forest import check_forest, pack_forest, run_forest
+from beltline.models.learners.forest import Forest, pack_forest
 from beltline.models.methods import Weights
 from beltline.models.papers.lesson import Lesson
 from beltline.models.papers.recipe import Classify, Recipe, by_spectrum, log_shares
@@ -24,9 +24,8 @@ def learn(lesson: Lesson, rng: np.random.Generator) -> Weights:
 
 
 def ready(weights: Weights) -> Classify:
-    classes = int(weights["classes"])
-    check_forest(weights, int(weights["bands"]), classes)
-    return by_spectrum(lambda spectra: log_shares(run_forest(weights, spectra, classes)), batch=256)
+    forest = Forest(weights, int(weights["bands"]), int(weights["classes"]))
+    return by_spectrum(lambda spectra: log_shares(forest.vote(spectra)), batch=256)
 
 
 method = Recipe(learn, ready, most_examples=10_000)

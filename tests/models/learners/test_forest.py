@@ -1,7 +1,7 @@
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier
 
-from beltline.models.learners.forest import fit_forest, run_forest
+from beltline.models.learners.forest import Forest, fit_forest
 
 
 def test_the_stored_forest_votes_as_scikit_learn_does():
@@ -10,4 +10,4 @@ def test_the_stored_forest_votes_as_scikit_learn_does():
     ours = fit_forest(known, labels, 10, np.random.default_rng(1))
     seed = np.random.default_rng(1).integers(2**31)
     theirs = ExtraTreesClassifier(10, random_state=seed).fit(known, labels)
-    np.testing.assert_allclose(run_forest(ours, asked, 3), theirs.predict_proba(asked))
+    np.testing.assert_allclose(Forest(ours, 5, 3).vote(asked), theirs.predict_proba(asked))

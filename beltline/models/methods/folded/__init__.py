@@ -3,14 +3,9 @@
 import numpy as np
 
 from beltline.models.examples import Examples
-from beltline.models.learners.forest import check_forest
+from beltline.models.learners.forest import Forest
 from beltline.models.methods import Weights
-from beltline.models.methods.folded.object_head import (
-    describe,
-    fit_object_head,
-    foreignness,
-    name_objects,
-)
+from beltline.models.methods.folded.object_head import describe, fit_object_head, foreignness
 from beltline.models.methods.folded.pixel_head import PixelHead
 from beltline.models.methods.folded.pixel_training import fit_pixel_head
 from beltline.spectra.arrays import Floats
@@ -29,12 +24,12 @@ class Folded:
         head = PixelHead(bands, weights)
         self.score_pixels = head.score
         self.reach_px: int = head.feature_reach_px + head.score_reach_px
-        self.weights, self.classes = weights, len(weights["output_bias"])
-        check_forest(weights, describe(weights, bands.axis[None]).shape[1], self.classes)
+        self.weights, features = weights, describe(weights, np.ones((1, len(bands.axis)), "f"))
+        self._forest = Forest(weights, features.shape[1], len(weights["output_bias"]))
 
     def score_objects(self, spectra: Floats, votes: Floats | None) -> tuple[Floats, Floats]:
         spectra = spectra.astype(np.float32)
-        probabilities = name_objects(self.weights, spectra, self.classes)
+        probabilities = self._forest.vote(describe(self.weights, spectra))
         if votes is not None:
             probabilities += VOTE_WEIGHT * (votes - probabilities)
         return probabilities, foreignness(self.weights, spectra)

@@ -4,10 +4,10 @@ import numpy as np
 
 from beltline.models.examples import Examples
 from beltline.models.learners.augmentation import vary
-from beltline.models.learners.forest import fit_forest, run_forest
+from beltline.models.learners.forest import fit_forest
 from beltline.models.learners.novelty import discount_usual_variation, nearest_distance, remember
 from beltline.models.methods import Weights
-from beltline.spectra.arrays import Floats
+from beltline.spectra.arrays import Floats, Integers, kernel
 from beltline.spectra.preprocessing import Bands, noise_level, savitzky_golay, unit_rms
 
 TREES = 80
@@ -48,16 +48,31 @@ def fit_object_head(examples: Examples, rng: np.random.Generator) -> Weights:
 
 def describe(head: Weights, spectra: Floats) -> Floats:
     """Each camera's slopes and curvatures at unit size, their sizes, and its brightness."""
-    derivatives, edges = spectra @ head["derivatives"], head["derivative_edges"]
-    levels, widths = np.abs(spectra @ head["levels"]), np.diff(edges)
-    sizes = np.sqrt(np.add.reduceat(derivatives**2, edges[:-1], axis=1) / widths.astype("f"))
-    floors = FAINT * np.repeat(levels, 2, axis=1) + 1e-30
-    derivatives /= np.repeat(np.hypot(sizes, floors), widths, axis=1)
-    return np.hstack([derivatives, np.log1p(sizes / floors), head["brightness_weight"] * levels])
+    derivatives, levels = spectra @ head["derivatives"], spectra @ head["levels"]
+    return _describe(
+        derivatives, head["derivative_edges"], levels, float(head["brightness_weight"])
+    )
 
 
-def name_objects(head: Weights, spectra: Floats, classes: int) -> Floats:
-    return run_forest(head, describe(head, spectra), classes)
+@kernel
+def _describe(derivatives: Floats, edges: Integers, levels: Floats, brightness: float) -> Floats:
+    (count, width), cameras = derivatives.shape, levels.shape[1]
+    if len(edges) != 2 * cameras + 1 or edges.min() < 0 or edges.max() > width:
+        raise ValueError("expected a slope and a curvature for each camera")
+    features = np.zeros((count, width + 3 * cameras), derivatives.dtype)
+    for row in range(count):
+        for block in range(2 * cameras):
+            values = derivatives[row, edges[block] : edges[block + 1]]
+            level, squares = abs(levels[row, block // 2]), 0.0
+            for x in range(len(values)):
+                squares += values[x] ** 2
+            size, floor = np.sqrt(squares / len(values)), FAINT * level + 1e-30
+            scaled, scale = features[row, edges[block] :], 1 / np.hypot(size, floor)
+            for x in range(len(values)):
+                scaled[x] = values[x] * scale
+            features[row, width + block] = np.log1p(size / floor)
+            features[row, width + 2 * cameras + block // 2] = brightness * level
+    return features
 
 
 def foreignness(head: Weights, spectra: Floats) -> Floats:
@@ -65,7 +80,7 @@ def foreignness(head: Weights, spectra: Floats) -> Floats:
     outlines = spectra @ head["outline"]
     nearest = nearest_distance(unit_rms(outlines) @ head["discount"], head["remembered"])
     gain = np.vdot(head["outline"], head["outline"])
-    noise = gain * noise_level(spectra) ** 2 / (np.sum(outlines**2, axis=1) + 1e-30)
+    noise = gain * noise_level(spectra) ** 2 / (np.vecdot(outlines, outlines) + 1e-30)
     # Noise excuses half of a distance at most, or noise alone would pass for anything.
     distance: Floats = np.sqrt(np.maximum(nearest**2 - noise, nearest**2 / 4))
     return distance

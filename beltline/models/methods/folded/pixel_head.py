@@ -37,10 +37,7 @@ class PixelHead:
         neighbours = find_neighbours(pixels.mask, usable)
         features = normalise(smooth(projected, neighbours, self.feature_reach_px), self.bands)
         probabilities = run_network(self.weights, features)
-        if self.score_reach_px:
-            by_pixel = np.ascontiguousarray(probabilities.T)
-            probabilities = smooth(by_pixel, neighbours, self.score_reach_px).T.copy()
-        return probabilities, usable
+        return smooth(probabilities, neighbours, self.score_reach_px), usable
 
     def _projection(self, axis: Floats) -> Projection:
         if (key := axis.tobytes()) not in self._projections:
@@ -57,24 +54,27 @@ def fold_basis(basis: Floats, axis: Floats, bands: Bands) -> Projection:
 def normalise(projected: Floats, bands: Bands) -> Floats:
     """Each camera's brightness and shape become its brightness, contrast, and shape at unit size.
 
-    This is SNV taken after the projection, where noise can no longer swell the divisor.
+    This is SNV taken after the projection, where noise can no longer swell the divisor. Both sides
+    are (features, pixels).
     """
     return _normalise(np.ascontiguousarray(projected, np.float32), len(bands.cameras))
 
 
 @kernel
 def _normalise(projected: Floats, cameras: int) -> Floats:
-    width = projected.shape[1] // cameras
-    features = np.empty((len(projected), cameras * (width + 1)), np.float32)
+    width, count = len(projected) // cameras, projected.shape[1]
+    features = np.empty((cameras * (width + 1), count), np.float32)
     for camera in range(cameras):
-        source, target = np.uint64(camera * width), np.uint64(camera * (width + 1) + 1)
-        for pixel in range(len(projected)):
-            squares = np.float32(1e-12)
-            for x in range(np.uint64(1), np.uint64(width)):
-                squares += projected[pixel, source + x] ** 2
-            size, level = np.sqrt(squares), np.abs(projected[pixel, source])
-            for x in range(np.uint64(1), np.uint64(width)):
-                features[pixel, target + x] = projected[pixel, source + x] / size
-            features[pixel, target] = size / (size + level)
-            features[pixel, target - np.uint64(1)] = np.sqrt(level)
+        source, target = projected[camera * width :], features[camera * (width + 1) :]
+        scales = np.full(count, 1e-12, np.float32)
+        for shape in range(1, width):
+            for x in range(count):
+                scales[x] += source[shape, x] ** 2
+        for x in range(count):
+            size, level = np.sqrt(scales[x]), np.abs(source[0, x])
+            target[0, x], target[1, x] = np.sqrt(level), size / (size + level)
+            scales[x] = np.float32(1) / size
+        for shape in range(1, width):
+            for x in range(count):
+                target[shape + 1, x] = source[shape, x] * scales[x]
     return features

@@ -73,12 +73,12 @@ def _fit(examples: Examples, design: Design, samples: int, rng: np.random.Genera
         spectra *= rng.uniform(0.1, 1, (len(spectra), 1)) / np.abs(spectra).max(axis=1)[:, None]
     pairs = _neighbouring_spectra(examples, rng) if examples.scenes else None
     basis = _basis(bands, design, np.vstack([examples.spectra, spectra[::4]]), pairs)
-    features = normalise(as_pixels(spectra, rng) @ basis, bands)
+    features = normalise((as_pixels(spectra, rng) @ basis).T, bands).T
     if examples.scenes:
-        projected = np.vstack([_project(s, basis, bands, design) for s in examples.scenes])
+        projected = np.hstack([_project(s, basis, bands, design) for s in examples.scenes])
         truth = _pixel_labels(examples)
         drawn = draw_evenly(truth, samples - made_up, rng)
-        real = normalise(projected[drawn], bands)
+        real = normalise(projected[:, drawn], bands).T
         real += JITTER * real.std(axis=0) * rng.standard_normal(real.shape)
         features, labels = np.vstack([features, real]), np.r_[labels, truth[drawn]]
     return fit_network(features, labels, design.units, EPOCHS, rng) | {
@@ -96,7 +96,7 @@ def _project(scene: Scene, basis: Floats, bands: Bands, design: Design) -> Float
     pixels = scene.pixels
     projected, usable = fold_basis(basis, pixels.wavelength_nm, bands).apply(pixels.reflectance)
     neighbours = find_neighbours(pixels.mask, usable)
-    return smooth(projected, neighbours, design.feature_reach_px)[scene.owner >= 0]
+    return smooth(projected, neighbours, design.feature_reach_px)[:, scene.owner >= 0]
 
 
 def _neighbouring_spectra(examples: Examples, rng: np.random.Generator) -> Floats:
