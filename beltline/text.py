@@ -2,6 +2,7 @@
 
 import gzip
 import logging
+import os
 import zlib
 from pathlib import Path
 
@@ -16,14 +17,16 @@ logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of every bin
 
 def read_bytes(path: Path, limit_mib: int) -> bytes:
     """The content of a file, unpacked if its name ends in .gz."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
     blocks: list[bytes] = []
+    size = 0
     try:
-        too_large = path.stat().st_size > limit_mib * MIB
-        with opener(path, "rb") as file:
+        with path.open("rb", buffering=0) as stored:
+            too_large = os.fstat(stored.fileno()).st_size > limit_mib * MIB
+            file = gzip.GzipFile(fileobj=stored) if path.suffix.lower() == ".gz" else stored
             while not too_large and (block := file.read(MIB)):
                 blocks.append(block)
-                too_large = len(blocks) > limit_mib
+                size += len(block)
+                too_large = size > limit_mib * MIB
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', 0) or error}.") from None
     if too_large:

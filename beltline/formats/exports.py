@@ -57,12 +57,17 @@ def read_plain(content: bytes) -> Readings | None:
     if not start or len(content) > LIMIT_MIB * MIB:
         return None
     separator = next((mark for mark in "\t;," if mark.encode() in start["row"]), None)
+    rows = content[start.start("row") :].rstrip()
+    marks = rows.translate(None, b"0123456789+-.eE \r") + b"\n"
+    paired = marks == f"{separator}\n".encode() * (len(marks) // 2)
+    if separator and paired:  # one long row is read faster than many short ones
+        rows = rows.translate(bytes.maketrans(b"\r\n", f" {separator}".encode()))
     try:
-        rows = io.BytesIO(content[start.start("row") :])
-        table = np.loadtxt(rows, delimiter=separator, comments=None, ndmin=2)
+        table = np.loadtxt(io.BytesIO(rows), delimiter=separator, comments=None, ndmin=2)
     except ValueError:
         return None
-    unit = unit_of((start["axis"] or b"").decode("latin-1"))
+    table = table.reshape(-1, 2) if paired else table
+    unit = unit_of(start["axis"].decode("latin-1")) if start["axis"] else None
     return Readings(*_cut(table[:, 0], table[:, 1:]), unit) if table.shape[1] == 2 else None
 
 

@@ -1,5 +1,6 @@
 """A classifier's answers for files of spectra."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -20,22 +21,19 @@ def predict_files(
     model: Classifier, paths: Sequence[Path | str], laser_nm: float | None = None
 ) -> pd.DataFrame:
     """A row for each spectrum, in order."""
-    answers = []
+    answers: dict[str, list[object]] = defaultdict(list)
     for axis, batch in _batches(model.sensor, paths, laser_nm):
         try:
             verdicts = judge_spectra(model, axis, np.vstack([values for _, values in batch]))
         except InputError as error:
             raise type(error)(f"{batch[0][0]}: {error}") from None
-        columns = {
-            "file": [str(path) for path, values in batch for _ in values],
-            "spectrum": [row + 1 for _, values in batch for row in range(len(values))],
-            "material": verdicts.materials(model.classes),
-            "best_guess": np.array(model.classes)[verdicts.best_guess],
-            "confidence": verdicts.confidence.round(4),
-            "novelty": verdicts.novelty.round(3),
-        }
-        answers.append(pd.DataFrame(columns))
-    return pd.concat(answers, ignore_index=True)
+        answers["file"] += [str(path) for path, values in batch for _ in range(len(values))]
+        answers["spectrum"] += [row + 1 for _, values in batch for row in range(len(values))]
+        answers["material"] += verdicts.materials(model.classes)
+        answers["best_guess"] += [model.classes[guess] for guess in verdicts.best_guess]
+        answers["confidence"] += verdicts.confidence.round(4).tolist()
+        answers["novelty"] += verdicts.novelty.round(3).tolist()
+    return pd.DataFrame(answers)
 
 
 def _batches(

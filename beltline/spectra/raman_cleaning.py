@@ -19,6 +19,7 @@ SPIKE_OVER_FOOT = 4  # a real band, however sharp, stands on a wider foot than t
 SPIKE_OVER_NOISE = 6
 ASYMMETRY = 0.01  # the pull of a point above the baseline
 ROUNDS = 8
+SIDE_BY_SIDE = 32
 
 
 class Cleaner:
@@ -112,20 +113,33 @@ def asls(spectra: Floats, lam: float) -> Floats:
     diagonal[1] = diagonal[-2] = 5 * lam
     beside[0] = beside[-2] = -2 * lam
     baselines = np.empty_like(spectra)
-    near, far, partial = np.empty(count), np.empty(count), np.empty(count)
-    for row in range(len(spectra)):
-        values, weights = spectra[row], np.ones(count)
-        for _ in range(ROUNDS):
-            coupling = near1 = far1 = far2 = sum1 = sum2 = 0.0  # of one and two points back
+    # A solve is one long chain, so several spectra go side by side. Two rows of zeros pad each end.
+    shape = count + 4, min(len(spectra), SIDE_BY_SIDE)
+    values, fitted, inverses = np.zeros(shape), np.zeros(shape), np.zeros(shape)
+    couplings, sums = np.zeros(shape), np.zeros(shape)
+    for first in range(0, len(spectra), SIDE_BY_SIDE):
+        rows = min(SIDE_BY_SIDE, len(spectra) - first)
+        for at in range(count):
+            for row in range(rows):
+                values[at + 2, row] = spectra[first + row, at]
+        for turn in range(ROUNDS):
+            below, above = (1 - ASYMMETRY, ASYMMETRY) if turn else (1.0, 1.0)
+            for at in range(2, count + 2):
+                for row in range(rows):
+                    weight = above if values[at, row] > fitted[at, row] else below
+                    coupling = couplings[at - 1, row]
+                    near, far = coupling * inverses[at - 1, row], lam * inverses[at - 2, row]
+                    inverses[at, row] = 1 / (
+                        weight + diagonal[at - 2] - near * coupling - far * lam
+                    )
+                    earlier = near * sums[at - 1, row] + far * sums[at - 2, row]
+                    sums[at, row] = weight * values[at, row] - earlier
+                    couplings[at, row] = beside[at - 2] - near * lam
+            for at in range(count + 1, 1, -1):
+                for row in range(rows):
+                    later = couplings[at, row] * fitted[at + 1, row] + lam * fitted[at + 2, row]
+                    fitted[at, row] = (sums[at, row] - later) * inverses[at, row]
+        for row in range(rows):
             for at in range(count):
-                inverse = 1 / (weights[at] + diagonal[at] - near1 * coupling - far2 * lam)
-                sum1, sum2 = weights[at] * values[at] - near1 * sum1 - far2 * sum2, sum1
-                coupling = beside[at] - near1 * lam
-                near1, far1, far2 = coupling * inverse, lam * inverse, far1
-                near[at], far[at], partial[at] = near1, far1, sum1 * inverse
-            next1 = next2 = 0.0
-            for at in range(count - 1, -1, -1):
-                next1, next2 = partial[at] - near[at] * next1 - far[at] * next2, next1
-                baselines[row, at] = next1
-                weights[at] = ASYMMETRY if values[at] > next1 else 1 - ASYMMETRY
+                baselines[first + row, at] = fitted[at + 2, row]
     return baselines

@@ -16,7 +16,8 @@ seeds = st.integers(0, 10**5)
 def test_the_baseline_is_that_of_pybaselines(seed, count, lam):
     values = spectrum("PP", seed)[:count]
     expected, _ = Baseline().asls(values, lam, ASYMMETRY, max_iter=ROUNDS - 1, tol=0)
-    np.testing.assert_allclose(asls(values[None], lam)[0], expected, atol=0.01)
+    batch = np.vstack([np.tile(values[::-1], (seed % 70, 1)), values])
+    np.testing.assert_allclose(asls(batch, lam)[-1], expected, atol=0.01)
 
 
 @given(seeds, st.integers(0, 597), st.integers(1, 3), st.floats(2e4, 1e7))
