@@ -26,7 +26,10 @@ def command(
     database = database or (plant and plant.services.database) or "host=localhost"
     if out:
         provisioning.write_files(out, plant, database)
-        click.echo(f"Wrote {out}. Mount it as {provisioning.MOUNTED_AT}, and run its reader.sql.")
+        click.echo(
+            f"Wrote {out}. Mount it as {provisioning.MOUNTED_AT}, and have a superuser run its "
+            "reader.sql."
+        )
     if push:
         provisioning.push(push, plant, database)
         click.echo("Grafana has the dashboards and the alert rules.")

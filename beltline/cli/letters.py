@@ -9,7 +9,10 @@ from beltline.cli._options import as_json, plant_file
 
 @click.group()
 def command() -> None:
-    """List and replay dead letters: messages and files that could not be measured."""
+    """List and replay dead letters.
+
+    They are the messages and files that could not be measured.
+    """
 
 
 @command.command("list")
@@ -19,14 +22,16 @@ def command() -> None:
 def list_letters(plant_path: Path, last: int, as_json: bool) -> None:
     """Show the latest dead letters, with their reasons."""
     from beltline.schemas.plant import read_plant
-    from beltline.store.database import connect, sql
+    from beltline.store.database import connect_to_tables, sql
 
     plant = read_plant(plant_path)
-    with connect(plant.services.database) as connection:
+    with connect_to_tables(plant.services.database) as connection:
         letters = connection.execute(sql("latest_dead_letters"), [last]).fetchall()
     if as_json:
         click.echo(json.dumps({"dead_letters": letters}, default=datetime.isoformat))
         return
+    if not letters:
+        click.echo("There are no dead letters.")
     for letter in letters:
         time = letter["time"].astimezone(plant.time_zone)
         click.echo(f"{time:%Y-%m-%d %H:%M:%S}  {letter['source']}  {letter['reason']}")

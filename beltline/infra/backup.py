@@ -8,13 +8,14 @@ from tempfile import TemporaryDirectory
 
 from kafka.errors import CoordinatorNotAvailableError
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.errors import InsufficientPrivilege
 
 from beltline.bus.topics import SESSION_S, Bus
 from beltline.errors import BeltlineError, InputError
 from beltline.infra.postgres import find_server
 from beltline.infra.service import run_step
 from beltline.schemas.plant import Plant
-from beltline.store.database import Connection, connect
+from beltline.store.database import Connection, connect, sql
 
 SYSTEM_TOOLS = ["/usr/lib/postgresql/{}/bin", "/usr/pgsql-{}/bin"]
 
@@ -42,11 +43,13 @@ def restore(plant: Plant, file: Path) -> None:
             listing = _run(plant, db, "pg_restore", "--list", file.absolute())
         except BeltlineError as error:
             raise InputError(f"{file} is not a backup that this database takes. {error}") from None
-        _rewind_sinks(Bus.of(plant.services))
+        # An administrator who restores for another account must not take its tables.
+        owners = ["--no-owner"] if db.execute(sql("own_database")).rowcount else []
         if timescaledb := "EXTENSION - timescaledb" in listing:
             _begin_timescaledb(db, file)
         try:
-            options = ["--single-transaction", "--no-owner", "--no-privileges"]
+            _rewind_sinks(Bus.of(plant.services))
+            options = ["--single-transaction", "--no-privileges", *owners]
             _run(plant, db, "pg_restore", *options, file.absolute())
         finally:
             if timescaledb:
@@ -57,8 +60,14 @@ def restore(plant: Plant, file: Path) -> None:
 def _begin_timescaledb(db: Connection, file: Path) -> None:
     if not db.execute("SELECT FROM pg_available_extensions WHERE name = 'timescaledb'").rowcount:
         raise InputError(f"{file} is from TimescaleDB, which this server does not have.")
-    db.execute("CREATE EXTENSION IF NOT EXISTS timescaledb")
-    db.execute("SELECT timescaledb_pre_restore()")
+    try:
+        db.execute("CREATE EXTENSION IF NOT EXISTS timescaledb")
+        db.execute("SELECT timescaledb_pre_restore()")
+    except InsufficientPrivilege:
+        raise InputError(
+            f"TimescaleDB lets only a superuser restore, and {db.info.user!r} is none. Name one in "
+            "services.database for this command: the tables keep the owner that they had."
+        ) from None
 
 
 def _rewind_sinks(bus: Bus) -> None:

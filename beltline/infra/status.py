@@ -6,7 +6,7 @@ from beltline.bus import progress
 from beltline.bus.topics import Bus
 from beltline.infra.disk import disk_warning
 from beltline.schemas.plant import Plant
-from beltline.store.database import connect, sql
+from beltline.store.database import connect_to_tables, sql
 
 
 def lag(plant: Plant) -> dict[str, int]:
@@ -15,7 +15,7 @@ def lag(plant: Plant) -> dict[str, int]:
 
 
 def status(plant: Plant) -> dict[str, Any]:
-    with connect(plant.services.database) as connection:
+    with connect_to_tables(plant.services.database) as connection:
         lines = {row.pop("line"): row for row in connection.execute(sql("line_status"))}
         (letters,) = connection.execute("SELECT count(*) FROM dead_letters")
     return {

@@ -14,7 +14,7 @@ from beltline.store.retention import objects_in_chunks
 from tests import belts
 from tests.plants import contents, count, in_thread, write_plant
 from tests.services.processes import eventually
-from tests.services.servers import empty_database
+from tests.services.servers import account, empty_database
 
 
 def beltline(*arguments):
@@ -60,6 +60,31 @@ def test_a_restore_brings_back_every_row_and_kafka_adds_the_rest(tmp_path, kafka
         with in_thread(sink, plant):
             eventually(lambda: not lag(Bus.of(plant.services))["results"])
         assert (count(plant, "objects"), count(plant, "runs WHERE whole")) == (80, 2)
+
+
+def test_a_superuser_restores_timescaledb_for_the_plants_account(
+    tmp_path, kafka, timescaledb_server
+):
+    file = tmp_path / "dump"
+    with empty_database(timescaledb_server) as old, empty_database(timescaledb_server) as new:
+        owner = account(old, owner=True)
+        path = write_plant(tmp_path, kafka=kafka, database=owner)
+        store(read_plant(path), "before")
+        assert beltline("backup", path, file)[0] == 0
+        with connect(new) as db:
+            db.execute(
+                f"ALTER DATABASE {db.info.dbname} OWNER TO {conninfo_to_dict(owner)['user']}"
+            )
+            owner = make_conninfo(owner, dbname=db.info.dbname)
+        status, output = beltline(
+            "restore", write_plant(tmp_path, kafka=kafka, database=owner), file
+        )
+        assert (status, "only a superuser" in output) == (2, True)
+        status, output = beltline("restore", write_plant(tmp_path, kafka=kafka, database=new), file)
+        assert status == 0, output
+        plant = read_plant(write_plant(tmp_path, kafka=kafka, database=owner))
+        store(plant, "after")
+        assert count(plant, "objects") == 80
 
 
 def test_a_password_in_the_address_stays_out_of_the_command_line(tmp_path, database, monkeypatch):

@@ -61,3 +61,15 @@ def empty_database(server):
     yield make_conninfo(server, dbname=name)
     with psycopg.connect(server, autocommit=True) as connection:
         connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def account(database, owner):
+    """As plant IT hands one out: with a password, and no superuser."""
+    user = f"plant_{uuid.uuid4().hex}"
+    with psycopg.connect(database, autocommit=True) as admin:
+        admin.execute(f"CREATE ROLE {user} LOGIN PASSWORD 'secret'")
+        admin.execute("REVOKE CREATE ON SCHEMA public FROM PUBLIC")
+        if owner:
+            admin.execute(f"ALTER DATABASE {admin.info.dbname} OWNER TO {user}")
+            admin.execute(f"GRANT CREATE ON SCHEMA public TO {user}")
+    return make_conninfo(database, user=user, password="secret")
