@@ -24,19 +24,24 @@ NO_PLAN = 3
 def command(yard: Path, out: Path, number: int | None, again: bool, as_json: bool) -> None:
     """Plan furnace charges.
 
-    YARD is a yard folder or a fixed-recipe JSON file. Given a plant file instead, it writes out
-    the plan in force there. The exit status is 3 if no plan is possible.
+    YARD is a folder of tables, an .xlsx workbook of them, or a fixed-recipe JSON file. Given a
+    plant file instead, it writes out the plan in force there. The exit status is 3 if no plan is
+    possible.
     """
+    from beltline.optimiser.yard.table import is_yard
+
     if yard.suffix.lower() == ".toml" and yard.name != "furnace.toml":
         summary = _stored(yard, out, number, again)
     elif number or again:
         raise click.UsageError("--id and --again need a plant file.")
-    elif yard.is_dir():
+    elif is_yard(yard):
         summary = _week(yard, out)
     elif yard.suffix.lower() == ".json":
         summary = _fixed(yard, out)
     else:
-        raise InputError(f"{yard} is not a yard folder, a .json of fixed recipes or a plant file.")
+        raise InputError(
+            f"{yard} is not a yard folder or workbook, a .json of fixed recipes or a plant file."
+        )
     click.echo(json.dumps(summary) if as_json else _in_words(summary, out))
     if summary["status"] == "infeasible":
         raise SystemExit(NO_PLAN)
@@ -63,11 +68,11 @@ def _stored(path: Path, out: Path, number: int | None, again: bool) -> dict[str,
     from beltline.optimiser.plan import plan_week
     from beltline.optimiser.report import write_fixed, write_week
     from beltline.schemas.plant import read_plant
-    from beltline.store.database import connect
+    from beltline.store.database import connect_to_tables
     from beltline.store.plans import read_plan
 
     plant = read_plant(path)
-    with connect(plant.services.database) as connection:
+    with connect_to_tables(plant.services.database) as connection:
         if (stored := read_plan(connection, number)) is None:
             raise InputError(f"There is no plan {number}." if number else "No plan is stored yet.")
     page = {"simulated": plant.simulated, "stale": stored.stale_reason}
@@ -82,6 +87,8 @@ def _stored(path: Path, out: Path, number: int | None, again: bool) -> dict[str,
 
 
 def _in_words(summary: dict[str, Any], out: Path) -> str:
+    from beltline.optimiser.words import at_most
+
     if summary["status"] == "infeasible":
         lines = ["No plan is possible.", *summary["conflict"], *summary["repairs"]]
     elif summary["model"] != "week":
@@ -90,7 +97,7 @@ def _in_words(summary: dict[str, Any], out: Path) -> str:
     else:
         lines = [
             f"{summary['heats']} heats cost {summary['cost']:,.0f}.",
-            f"The proven gap is {summary['gap']:.2%}.",
+            f"The proven gap is {at_most(summary['gap'])}.",
             *summary["binding"],
         ]
     if summary.get("stale"):

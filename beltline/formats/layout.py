@@ -34,9 +34,9 @@ def column_key(name: str) -> str:
     return fold(name.replace("_", " "))
 
 
-def table_text(path: Path, content: bytes, formats: str) -> str:
-    """The text of a table. A workbook gives its first sheet that holds anything, with tabs."""
-    text = workbook_text(path, content) if content.startswith(WORKBOOKS) else decode(content)
+def table_text(path: Path, content: bytes, formats: str, tab: str | None = None) -> str:
+    """The text of a table. A workbook gives the sheet `tab`, or the first that holds anything."""
+    text = workbook_text(path, content, tab) if content.startswith(WORKBOOKS) else decode(content)
     if text is None:
         raise InputError(f"{path} is in a format that cannot be read. These work: {formats}.")
     if not text or text.isspace():

@@ -6,6 +6,7 @@ path, so that errors can point at a cell.
 
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -14,18 +15,41 @@ from beltline.errors import InputError
 from beltline.formats.cells import numbers, texts, times, where
 from beltline.formats.formulas import guard, unguard
 from beltline.formats.layout import MOST_ROWS, Row, column_key, find_header, split, table_text
+from beltline.formats.workbook import workbook_tabs
 from beltline.text import read_bytes
 
-__all__ = ["numbers", "read_sheet", "texts", "times", "where", "write_csv"]
+__all__ = ["Tab", "numbers", "read_sheet", "tabs", "texts", "times", "where", "write_csv"]
 
 LIMIT_MIB = 64
 MOST_CELLS = 5_000_000
 
 
-def read_sheet(path: Path | str, expected: Collection[str] = ()) -> pd.DataFrame:
+@dataclass(frozen=True)
+class Tab:
+    """One sheet of a workbook."""
+
+    workbook: Path
+    title: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.workbook.name}, sheet {self.title}"
+
+    def __str__(self) -> str:
+        return f"{self.workbook}, sheet {self.title}"
+
+
+def tabs(path: Path) -> list[Tab]:
+    if (titles := workbook_tabs(path, read_bytes(path, LIMIT_MIB))) is None:
+        raise InputError(f"{path} cannot be read as an Excel (.xlsx) workbook.")
+    return [Tab(path, title) for title in titles]
+
+
+def read_sheet(source: Path | str | Tab, expected: Collection[str] = ()) -> pd.DataFrame:
     """Read a CSV or xlsx table. Those of the `expected` columns that it has get that spelling."""
-    path = Path(path)
-    text = table_text(path, read_bytes(path, LIMIT_MIB), "CSV and Excel (.xlsx)")
+    path = Path(str(source))  # as errors name it
+    file, title = (source.workbook, source.title) if isinstance(source, Tab) else (path, None)
+    text = table_text(path, read_bytes(file, LIMIT_MIB), "CSV and Excel (.xlsx)", title)
     separator, header = find_header(path, text, expected)
     names = column_names(path, header, expected)
     rows: dict[int, list[str]] = {}

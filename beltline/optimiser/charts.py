@@ -8,13 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from beltline.formats.colours import PALETTE, colours
+from beltline.formats.page import literal
 
 WIDTH_IN = 10
 
 
 def _plain(text: object) -> str:
     """Matplotlib would read dollar signs as mathematics, and hide a label that starts with _."""
-    return " " + str(text).replace("$", r"\$")
+    return " " + literal(str(text))
 
 
 def _along_heats(axes: Axes, heats: pd.DataFrame) -> None:

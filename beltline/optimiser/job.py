@@ -19,6 +19,7 @@ from beltline.optimiser.week import Week
 from beltline.optimiser.yard.folder import read_yard
 from beltline.optimiser.yard.learning import taught
 from beltline.optimiser.yard.ledger import week_at
+from beltline.optimiser.yard.table import is_yard
 from beltline.schemas.planner import Planner
 from beltline.schemas.plant import Plant
 from beltline.store.database import Connection, connect
@@ -81,7 +82,7 @@ class Run:
     def publish(self) -> int | None:
         connection, settings = self.connection, self.settings
         through, seen = seen_on_line(connection, settings, self.now)
-        document, account = (self._fixed if settings.yard.is_file() else self._week)(seen)
+        document, account = (self._week if is_yard(settings.yard) else self._fixed)(seen)
         totals: dict[str, Any] = account.totals | {"made_at": self.now, "data_through": through}
         failure, stored = None, None
         if totals["status"] == "infeasible":

@@ -8,7 +8,7 @@ from beltline.errors import InputError
 from beltline.formats.layout import fold
 from beltline.optimiser.fixed_recipe import read_fixed_recipes
 from beltline.optimiser.yard.folder import pile_names
-from beltline.optimiser.yard.table import Table
+from beltline.optimiser.yard.table import Table, is_yard
 from beltline.schemas.plant import Plant
 from beltline.store.lots import KINDS, Lot
 
@@ -55,7 +55,7 @@ def checked_piles(lots: list[Lot], plant: Plant) -> list[Lot]:
     if settings is None or not any(lot.pile and lot.line == settings.line for lot in lots):
         return lots
     yard = settings.yard
-    names = list(read_fixed_recipes(yard).scrap) if yard.is_file() else pile_names(yard)
+    names = pile_names(yard) if is_yard(yard) else list(read_fixed_recipes(yard).scrap)
     spelling = {fold(name): name for name in names}
     checked = []
     for lot in lots:

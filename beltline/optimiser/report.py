@@ -10,6 +10,7 @@ from beltline.optimiser.account import Account, fixed_account, week_account
 from beltline.optimiser.documents import FixedDocument
 from beltline.optimiser.fixed_recipe import count_heats
 from beltline.optimiser.plan import Plan
+from beltline.optimiser.words import at_most
 
 CHARGES, CRANE_LIST, REPORT = "charges.csv", "crane_list.html", "report.html"
 WORTH_UNITS = {"cost": "over its price", "energy": "kWh saved", "co2": "t of CO₂ saved"}
@@ -49,9 +50,8 @@ def write_week(plan: Plan, out: Path, **page: object) -> dict[str, Any]:
         if len(elements):
             context["elements_chart"] = charts.elements(heats, elements)
     unit = WORTH_UNITS[plan.week.furnace.objective]
-    write_page(
-        out / REPORT, "optimiser/templates/week.html", week=plan.week, worth_unit=unit, **context
-    )
+    context |= {"week": plan.week, "worth_unit": unit, "at_most": at_most}
+    write_page(out / REPORT, "optimiser/templates/week.html", **context)
     purchases = [asdict(repair) | {"by": str(repair.by)} for repair in plan.repairs if repair.by]
     return account.totals | {"worth_per_t": plan.worth_per_t, "purchases": purchases}
 

@@ -1,6 +1,7 @@
 """Small pieces of the planner's sentences."""
 
 from datetime import date
+from math import ceil
 
 
 def listed(names: list[str], most: int = 8) -> str:
@@ -11,3 +12,8 @@ def listed(names: list[str], most: int = 8) -> str:
 
 def spoken(day: date) -> str:
     return f"{day:%A} {day.day} {day:%B}"
+
+
+def at_most(share: float) -> str:
+    """In percent, rounded up so that a bound stays one."""
+    return f"{ceil(share * 10_000) / 10_000:.2%}"

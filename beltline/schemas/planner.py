@@ -45,7 +45,7 @@ class Dirt(Settings):
 
 
 class Planner(Settings):
-    yard: PlantPath  # a yard folder, or a fixed-recipe JSON file
+    yard: PlantPath  # a yard folder or workbook, or a fixed-recipe JSON file
     line: str  # the scrap line
     every_s: Seconds = 300
 

@@ -9,6 +9,12 @@ from click.testing import CliRunner
 from beltline.cli import main
 from tests.yards import edit, small_yard
 
+LINES_OF_TEXT = """cell => {
+    const range = document.createRange();
+    range.selectNodeContents(cell.firstElementChild ?? cell);
+    return range.getClientRects().length;
+}"""
+
 
 def plan(yard, out, *options):
     return CliRunner().invoke(
@@ -60,3 +66,5 @@ def test_the_pages_show_the_charges_and_names_stay_text(tmp_path, browser_page):
     assert name in cards.first.locator("h2").inner_text()
     recipe = charges[charges.heat == "H002"][["pile", "grabs"]].astype(str)
     assert cards.nth(1).locator("td b").all_inner_texts() == recipe.to_numpy().ravel().tolist()
+    for cell in cards.first.locator("th, td:nth-child(n+3)").all():
+        assert cell.evaluate(LINES_OF_TEXT) == 1

@@ -1,4 +1,4 @@
-"""A yard folder: the furnace, piles, grades and schedule."""
+"""A yard folder or workbook: the furnace, piles, grades and schedule."""
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
@@ -8,11 +8,12 @@ from dateutil import parser
 
 from beltline.errors import InputError
 from beltline.formats.layout import fold
-from beltline.formats.sheets import read_sheet
+from beltline.formats.sheets import read_sheet, tabs
 from beltline.optimiser.week import Furnace, Heat, Pile
 from beltline.optimiser.words import listed
 from beltline.optimiser.yard.records import Records, read_records
-from beltline.optimiser.yard.table import Table, find_table
+from beltline.optimiser.yard.sums import added, distinct, terms_in
+from beltline.optimiser.yard.table import Source, Table, find_table, is_workbook
 from beltline.schemas.settings_file import read_toml
 
 MOST_PILES, MOST_GRADES, MOST_HEATS, MOST_DAYS, MOST_ELEMENTS = 100, 500, 5000, 45, 30
@@ -46,7 +47,7 @@ class Yard:
 def read_yard(folder: Path, zone: tzinfo | None = None) -> Yard:
     """Days run by the clocks of `zone`; without one, by the clock that the schedule is in."""
     notes: list[str] = []
-    furnace = _furnace(folder / "furnace.toml")
+    furnace = _furnace((folder.parent if is_workbook(folder) else folder) / "furnace.toml")
     elements, grades = _grades(_needed(folder, "grades"), notes)
     piles = _piles(_needed(folder, "piles"), elements, furnace, notes)
     zone, heats = _heats(_needed(folder, "heats"), list(grades), zone, notes)
@@ -67,19 +68,27 @@ def pile_names(folder: Path) -> list[str]:
     return list(Table(_needed(folder, "piles"), ["pile"], MOST_PILES).names("pile").values())
 
 
-def _needed(folder: Path, name: str) -> Path:
-    if not folder.is_dir() or (path := find_table(folder, name)) is None:
-        raise InputError(f"{folder} has no {name}.csv or {name}.xlsx.")
-    return path
+def _needed(yard: Path, name: str) -> Source:
+    if not yard.exists():
+        raise InputError(f"{yard} does not exist.")
+    if source := find_table(yard, name):
+        return source
+    if is_workbook(yard):
+        titles = listed([tab.title for tab in tabs(yard)])
+        raise InputError(f"{yard} has no sheet named {name}. It has {titles}.")
+    raise InputError(
+        f"{yard} has no {name}.csv or {name}.xlsx. If the tables are the sheets of one workbook, "
+        "name that in place of the folder."
+    )
 
 
 def _furnace(path: Path) -> Furnace:
     if not path.exists():
-        raise InputError(f"{path.parent} has no {path.name}. Is it a yard folder?")
+        raise InputError(f"{path.parent} has no {path.name}, which a yard needs by its tables.")
     return read_toml(path, Furnace)
 
 
-def _grades(path: Path, notes: list[str]) -> tuple[list[str], dict[str, dict[str, float]]]:
+def _grades(path: Source, notes: list[str]) -> tuple[list[str], dict[str, dict[str, float]]]:
     header = list(read_sheet(path, ["grade"]).columns)
     columns = [name for name in header if fold(name.replace(" ", "_")).endswith(LIMIT)]
     for name in header:
@@ -98,7 +107,9 @@ def _grades(path: Path, notes: list[str]) -> tuple[list[str], dict[str, dict[str
     }
 
 
-def _piles(path: Path, elements: list[str], furnace: Furnace, notes: list[str]) -> list[Pile]:
+def _piles(path: Source, limited: list[str], furnace: Furnace, notes: list[str]) -> list[Pile]:
+    terms = terms_in(path, limited)
+    elements = distinct(terms)
     parts = ("pct", "sd", "recovery")
     needed = [*NEEDED, *(f"{element}_{part}" for element in elements for part in parts[:2])]
     optional = [*OPTIONAL, *(f"{element}_recovery" for element in elements)]
@@ -117,7 +128,8 @@ def _piles(path: Path, elements: list[str], furnace: Furnace, notes: list[str]) 
         )
         if pile.grab_t * pile.metal_yield * MOST_GRABS < furnace.tap_max_t:
             raise table.error(row, "grab_t", f"a heat would take over {MOST_GRABS} such grabs")
-        piles.append(pile)
+        sums = {each: added(pile.elements[term] for term in terms[each]) for each in limited}
+        piles.append(pile.model_copy(update={"elements": sums}))
     if not piles:
         raise InputError(f"{path} lists no piles.")
     if (
@@ -130,7 +142,7 @@ def _piles(path: Path, elements: list[str], furnace: Furnace, notes: list[str]) 
 
 
 def _heats(
-    path: Path, grades: list[str], zone: tzinfo | None, notes: list[str]
+    path: Source, grades: list[str], zone: tzinfo | None, notes: list[str]
 ) -> tuple[tzinfo, list[Heat]]:
     table = Table(path, ["heat", "start", "grade", "tariff_per_kwh"], MOST_HEATS)
     names, grade = table.names("heat", unique=True), table.choices("grade", grades)

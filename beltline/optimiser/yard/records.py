@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from beltline.formats.layout import fold
 from beltline.optimiser.week import Pile
-from beltline.optimiser.yard.table import Table, find_table
+from beltline.optimiser.yard.sums import distinct, terms_in
+from beltline.optimiser.yard.table import Source, Table, find_table
 
 MOST_ROWS = 200_000
 MOST_T = 1e7
@@ -77,12 +78,25 @@ def read_records(folder: Path, piles: list[Pile], zone: tzinfo, notes: list[str]
             records.blocks.append(Block(pile, start.get(row), end.get(row)))
     if table := table_of("charged", "heat", "pile", "grabs", "mass_t", "time"):
         records.charged = _charged(table, piles, zone)
-    columns = {f"{element}_pct": element for element in piles[0].elements}
-    if table := table_of("analyses", "heat", *columns):
-        found = {e: table.amounts(column, 100, optional=True) for column, e in columns.items()}
-        for row, heat in table.names("heat", unique=True).items():
-            records.analyses[fold(heat)] = {e: pct[row] for e, pct in found.items() if row in pct}
+    if source := find_table(folder, "analyses"):
+        records.analyses = _analyses(source, list(piles[0].elements), notes)
     return records
+
+
+def _analyses(source: Source, limited: list[str], notes: list[str]) -> dict[str, dict[str, float]]:
+    terms = terms_in(source, limited)
+    columns = {element: f"{element}_pct" for element in distinct(terms)}
+    table = Table(source, ["heat", *columns.values()], MOST_ROWS)
+    notes += table.unused()
+    pct = {element: table.amounts(name, 100, optional=True) for element, name in columns.items()}
+    return {
+        fold(heat): {
+            name: sum(pct[term][row] for term in each)
+            for name, each in terms.items()
+            if all(row in pct[term] for term in each)
+        }
+        for row, heat in table.names("heat", unique=True).items()
+    }
 
 
 def _charged(table: Table, piles: list[Pile], zone: tzinfo) -> dict[str, Charged]:

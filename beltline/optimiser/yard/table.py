@@ -1,6 +1,6 @@
-"""One table of a yard folder, with errors that point at the cell."""
+"""One table of a yard, with errors that point at the cell."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, tzinfo
 from math import isnan, nan
 from pathlib import Path
@@ -10,22 +10,37 @@ from pydantic import BaseModel, ValidationError
 
 from beltline.errors import InputError
 from beltline.formats.layout import fold
-from beltline.formats.sheets import numbers, read_sheet, texts, times, where
+from beltline.formats.sheets import Tab, numbers, read_sheet, tabs, texts, times, where
 
 Model = TypeVar("Model", bound=BaseModel)
+Source = Path | Tab
 
 
-def find_table(folder: Path, name: str) -> Path | None:
-    found = sorted(p for p in folder.iterdir() if fold(p.name) in (f"{name}.csv", f"{name}.xlsx"))
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() == ".xlsx"
+
+
+def is_yard(path: Path) -> bool:
+    """Any other file holds fixed recipes."""
+    return is_workbook(path) or not path.is_file()
+
+
+def find_table(yard: Path, name: str) -> Source | None:
+    """Among a folder's files, or a workbook's sheets."""
+    found: Sequence[Source]
+    if is_workbook(yard):
+        found = [tab for tab in tabs(yard) if fold(tab.title) == name]
+    else:
+        found = sorted(p for p in yard.iterdir() if fold(p.name) in (f"{name}.csv", f"{name}.xlsx"))
     if len(found) > 1:
-        raise InputError(f"{folder} has both {found[0].name} and {found[1].name}. Remove one.")
+        raise InputError(f"{yard} has both {found[0].name} and {found[1].name}. Remove one.")
     return found[0] if found else None
 
 
 class Table:
     """Columns come as dicts by row number. Optional ones leave out their empty cells."""
 
-    def __init__(self, path: Path, columns: Collection[str], most_rows: int) -> None:
+    def __init__(self, path: Source, columns: Collection[str], most_rows: int) -> None:
         self.path, self.sheet, self.known = path, read_sheet(path, columns), set(columns)
         self.rows: list[int] = self.sheet.index.tolist()
         if len(self.rows) > most_rows:

@@ -89,3 +89,41 @@ def test_days_run_by_the_plants_clock_across_its_change(tmp_path):
     week = week_at(yard, start)
     assert [week.day_of(heat) for heat in week.heats] == [0] + [1] * 25 + [2, 2]
     assert sorted(week.heats, key=lambda heat: heat.start) == list(week.heats)
+
+
+def as_workbook(yard):
+    with pd.ExcelWriter(yard / "Week 2.xlsx") as book:
+        pd.DataFrame({"note": ["Not a table of the yard"]}).to_excel(book, sheet_name="Notes")
+        for table in list(yard.glob("*.csv")):
+            pd.read_csv(table).to_excel(book, sheet_name=table.stem.title(), index=False)
+            table.unlink()
+    return yard / "Week 2.xlsx"
+
+
+def test_the_sheets_of_one_workbook_give_the_same_week(yard):
+    (yard / "counts.csv").write_text("pile,time,stock_t\nP01,2030-01-07,5")
+    clean = read_week(yard)
+    assert read_week(as_workbook(yard)) == clean
+    with pytest.raises(InputError, match="name that in place of the folder"):
+        read_week(yard)
+
+
+def test_a_mistake_in_a_workbook_is_named_by_its_sheet(yard):
+    edit(yard, "piles", "P01", Cu_pct=-1)
+    with pytest.raises(InputError, match=r"Week 2\.xlsx, sheet Piles, row 2, column Cu_pct"):
+        read_week(as_workbook(yard))
+    (yard / "grades.csv").write_text("grade\nB500B")
+    with pytest.raises(InputError, match=r"no sheet named piles\. It has Notes and Grades"):
+        read_week(as_workbook(yard))
+
+
+def test_a_limited_sum_is_added_up_from_its_elements_unless_it_has_columns(yard):
+    edit(yard, "grades", None, **{"cu + Ni_max_pct": 0.9})
+    edit(yard, "piles", None, Ni_pct=0.2, Ni_sd=0.04, Ni_recovery=0.5)
+    (yard / "analyses.csv").write_text("heat,Cu_pct,Ni_pct\nH1,0.25,0.5\nH2,0.25,")
+    found = read_yard(yard)
+    copper, both = (found.piles[0].elements[name] for name in ("Cu", "cu + Ni"))
+    assert (both.pct, both.sd) == pytest.approx((copper.pct + 0.1, copper.sd + 0.02))
+    assert found.records.analyses == {"h1": {"Cu": 0.25, "cu + Ni": 0.75}, "h2": {"Cu": 0.25}}
+    edit(yard, "piles", None, **{"cu + Ni_pct": 0.7, "cu + Ni_sd": 0.01})
+    assert read_yard(yard).piles[0].elements["cu + Ni"].pct == 0.7
