@@ -63,5 +63,6 @@ def test_the_first_line_can_be_followed_to_its_certificate_and_plan(tmp_path):
         ["bash", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, check=True
     )
     (certificate,) = tmp_path.glob("reports/*.html")
-    assert "PP" in certificate.read_text()
+    assert "Purity is" in certificate.read_text()
+    assert "100.00% of its time" in certificate.read_text()
     assert (tmp_path / "plan/crane_list.html").exists()

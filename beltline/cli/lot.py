@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from beltline.cli._lots import any_kind, line, name, opened
-from beltline.cli._options import PATH, as_json, plant_file
+from beltline.cli._options import EXISTING, PATH, as_json, plant_file
 
 if TYPE_CHECKING:
     from beltline.schemas.plant import Plant
@@ -67,18 +67,30 @@ def end(plant_path: Path, line: str, kind: str, at: str | None, weighed_kg: floa
 @line
 @name
 @kind
-@click.option("--start", required=True, help="On the plant's clock, as '2027-03-01 14:30'.")
-@click.option("--end", required=True)
+@click.option("--start", help="On the plant's clock, as '2027-03-01 14:30'.")
+@click.option("--end")
+@click.option("--capture", type=EXISTING, help="Take the times from this capture, once it is sent.")
 @supplier
 @pile
 @weighed
-def add(plant_path: Path, start: str, end: str, **fields: Any) -> None:
+def add(
+    plant_path: Path, start: str | None, end: str | None, capture: Path | None, **fields: Any
+) -> None:
     """Mark a lot afterwards, or correct one."""
     from beltline.store.lots import Lot
 
+    if (start or end) if capture else not (start and end):
+        raise click.UsageError("Give either --start and --end, or --capture.")
     with opened(plant_path) as (plant, connection):
-        started_at, ended_at = _time(plant, start, "--start"), _time(plant, end, "--end")
-        _save(plant, connection, [Lot(started_at=started_at, ended_at=ended_at, **fields)])
+        if capture:
+            from beltline.quality.captured import captured_times
+
+            times = captured_times(connection, plant, fields["line"], fields["kind"], capture)
+        else:
+            times = _time(plant, start, "--start"), _time(plant, end, "--end")
+        lot = Lot(started_at=times[0], ended_at=times[1], **fields)
+        _save(plant, connection, [lot])
+        _warn_if_unseen(plant, connection, lot)
 
 
 @command.command("import")
@@ -99,13 +111,14 @@ def import_(plant_path: Path, table: Path) -> None:
 @plant_file
 @line
 @name
-@kind
-def remove(plant_path: Path, line: str, name: str, kind: str) -> None:
+@any_kind
+def remove(plant_path: Path, line: str, name: str, kind: str | None) -> None:
     """Take a lot's mark away. What the line measured stays."""
+    from beltline.quality.lots import find_lot
     from beltline.store.lots import remove_lot
 
     with opened(plant_path) as (_, connection):
-        remove_lot(connection, line, kind, name)
+        remove_lot(connection, line, find_lot(connection, line, name, kind).kind, name)
 
 
 @command.command("sorted")
@@ -172,6 +185,18 @@ def _save(plant: "Plant", connection: "Connection", lots: "list[Lot]") -> None:
         plant.line(lot.line)
     save_lots(connection, lots := checked_piles(lots, plant))
     click.echo(_in_words(plant, lots[0]) if len(lots) == 1 else f"Saved {len(lots)} lots.")
+
+
+def _warn_if_unseen(plant: "Plant", connection: "Connection", lot: "Lot") -> None:
+    """Most likely its times are from another clock, and a certificate cannot be taken back."""
+    from beltline.quality.seen import Stretch, measured_part
+
+    if not measured_part(connection, Stretch.of(lot, plant)):
+        click.echo(
+            f"Warning: {lot.line} has no data from that time ({plant.time_zone.key}), so far. "
+            "`beltline status` shows when its last data is from.",
+            err=True,
+        )
 
 
 def _time(plant: "Plant", text: str | None, option: str) -> datetime:

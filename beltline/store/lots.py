@@ -66,14 +66,16 @@ def save_lots(connection: Connection, lots: Iterable[Lot]) -> None:
 def end_lot(
     connection: Connection, line: str, kind: str, at: datetime, weighed_kg: float | None = None
 ) -> Lot:
-    for lot in list_lots(connection, line, only_open=True):
+    under_way = list_lots(connection, line, only_open=True)
+    for lot in under_way:
         if lot.kind == kind:
             ended = replace(
                 lot, ended_at=at, weighed_kg=lot.weighed_kg if weighed_kg is None else weighed_kg
             )
             save_lots(connection, [ended])
             return ended
-    raise InputError(f"No {kind} is under way on {line}.")
+    others = (f" To end the {lot.kind} {lot.name!r}, give --kind {lot.kind}." for lot in under_way)
+    raise InputError(f"No {kind} is under way on {line}.{''.join(others)}")
 
 
 def remove_lot(connection: Connection, line: str, kind: str, name: str) -> None:

@@ -40,9 +40,11 @@ def test_a_lot_is_started_and_ended_on_the_plants_clock(lot):
         "started_at": "2030-01-07T07:00:00+00:00", "ended_at": "2030-01-07T07:30:00+00:00",
         "weighed_kg": 900,
     }  # fmt: skip
-    assert "No delivery is under way" in lot("end", "belt", status=2)
+    assert "To end the bale 'B1', give --kind bale" in lot("end", "belt", status=2)
     lot("remove", "belt", "D1")
     assert lot("list") == "belt: bale B1, 2030-01-07 08:10:00 to now\n"
+    lot("remove", "belt", "B1")
+    assert lot("list", "--json") == []
 
 
 def test_a_table_imported_again_adds_nothing_and_a_bad_one_saves_nothing(lot, tmp_path):
@@ -63,9 +65,11 @@ def test_a_table_imported_again_adds_nothing_and_a_bad_one_saves_nothing(lot, tm
 
 def test_mistakes_are_refused(lot):
     times = "--start=2030-01-07 08:00", "--end=2030-01-07 09:00"
-    lot("add", "belt", "D1", *times)
+    assert "no data from that time (Europe/Vienna)" in lot("add", "belt", "D1", *times)
     for arguments, message in [
         (["bell", "D2", *times], "There is no line 'bell'"),
+        (["belt", "D2", times[0]], "either --start and --end, or --capture"),
+        (["belt", "D2", *times, "--capture=."], "either --start and --end, or --capture"),
         (["belt", "D2", *times, "--pile=P9"], "has no pile 'P9'"),
         (["belt", "D2", *times, "--weighed-kg=nan"], "must weigh"),
         (["belt", "D2", *times, "--end=2030-01-07 07:00"], "must end after it starts"),
