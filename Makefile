@@ -23,9 +23,10 @@ $(BIN)/pip:
 	$(or $(PYTHON),$(error Beltline needs Python 3.11 or later, and found none on PATH)) -m venv .venv
 
 .venv/.core: pyproject.toml $(BIN)/pip
-	$(BIN)/pip install --editable .
+	@echo "Installing Beltline and its libraries into .venv (once)."
+	$(BIN)/pip install --quiet --use-pep517 --editable .
 	@touch $@
 
 .venv/.dev: pyproject.toml $(BIN)/pip
-	$(BIN)/pip install --editable '.[dev]'
+	$(BIN)/pip install --quiet --use-pep517 --editable '.[dev]'
 	@touch .venv/.core $@

@@ -6,12 +6,15 @@ Modules import their work inside the function, so that `--help` answers at once.
 import importlib
 import os
 import pkgutil
+import sys
 from typing import Any
 
 import click
 
 from beltline.cli._logs import start_logging
 from beltline.errors import BeltlineError
+
+LONG_RUNNING = ("demo", "run", "up")
 
 
 class Commands(click.Group):
@@ -40,9 +43,12 @@ class Commands(click.Group):
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="beltline")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Streaming analytics for recycling plants."""
     # The matrices are small and processes are many: threads inside BLAS only get in the way.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
-    start_logging()
+    if not sys.stderr.isatty():
+        os.environ.setdefault("TQDM_DISABLE", "1")  # in a log, progress bars are only noise
+    start_logging(timed=ctx.invoked_subcommand in LONG_RUNNING)

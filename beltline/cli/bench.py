@@ -14,7 +14,10 @@ HEADROOM = 0.8  # a plant must also catch up after an outage
 @click.option("--loops", type=click.IntRange(1), default=20, show_default=True)
 @as_json
 def command(capture: Path | None, model: Path | None, loops: int, as_json: bool) -> None:
-    """Measure how many cameras this machine can take, through Kafka into the database."""
+    """Measure how many cameras this machine can take.
+
+    Their lines go through Kafka into the database.
+    """
     import math
     import os
     import tempfile

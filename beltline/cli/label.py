@@ -47,7 +47,7 @@ def command(
     whole_frame: bool,
     as_json: bool,
 ) -> None:
-    """Label a capture by rules on its absorption minima, and by instance.
+    """Label a capture by rules on its absorption minima.
 
     \b
     beltline label CAPTURE --range 1080 1290 --out DIR     look, to write rules

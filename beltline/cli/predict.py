@@ -11,16 +11,15 @@ from beltline.cli._options import EXISTING, EXISTING_FILE, FILE, laser_nm
 @click.option("--out", required=True, type=FILE)
 @laser_nm
 def command(model_path: Path, files: tuple[Path, ...], out: Path, laser_nm: float | None) -> None:
-    """Give the material, or a property's value, of each spectrum in FILES (or folders of them).
+    """Give each spectrum's material, or a property's value.
 
-    Writes a CSV row for each, in order.
+    FILES may be folders of spectra. Writes a CSV row for each spectrum, in order.
     """
     from beltline.errors import InputError
     from beltline.formats.sheets import write_csv
     from beltline.models.classifier import Classifier
     from beltline.models.file import load_any_model
-    from beltline.models.predicting import predict_files
-    from beltline.models.properties.tables import estimate_files
+    from beltline.models.predicting import estimate_files, predict_files
     from beltline.models.sensors import spectrum_files
 
     paths = [each for path in files for each in (spectrum_files(path) if path.is_dir() else [path])]

@@ -8,7 +8,7 @@ from beltline.cli._options import FOLDER
 @click.command()
 @click.argument("folder", metavar="DIR", type=FOLDER)
 def command(folder: Path) -> None:
-    """Write simulated captures and a yard, to try the other commands on."""
+    """Write simulated captures and a yard, to try commands on."""
     from beltline.errors import InputError
     from beltline.simulator.samples import write_samples
 

@@ -24,7 +24,9 @@ def command(plant_path: Path, as_json: bool) -> None:
     def local(time: datetime | None) -> str:
         return f"{time.astimezone(plant.time_zone):%Y-%m-%d %H:%M:%S}" if time else "never"
 
-    click.echo("Waiting: " + ", ".join(f"{count} {name}" for name, count in found["lag"].items()))
+    click.echo(
+        "Messages waiting: " + ", ".join(f"{name} {count}" for name, count in found["lag"].items())
+    )
     for name, line in found["lines"].items():
         click.echo(
             f"{name}: last data {local(line['last_data'])}, complete through "
@@ -34,7 +36,7 @@ def command(plant_path: Path, as_json: bool) -> None:
         )
     if found["outage_survived_min"] is not None:
         minutes = found["outage_survived_min"]
-        click.echo(f"At this rate Kafka holds the strips of a {minutes:,.0f} minute outage.")
+        click.echo(f"At this rate the workers could be away for {minutes:,.0f} min without loss.")
     if found["dead_letters"]:
         click.echo(f"{found['dead_letters']} dead letters in all: see `beltline letters list`.")
     if found["disk_warning"]:

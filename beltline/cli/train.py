@@ -78,7 +78,7 @@ def command(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Train a classifier, or a model of a numeric property, from spectra or from captures.
+    """Train a classifier, or a model of a numeric property.
 
     \b
     beltline train spectra.csv --target material --group sample --out MODEL
