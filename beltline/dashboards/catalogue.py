@@ -67,7 +67,7 @@ class Dashboard:
 CORRECTED = "Corrected for the model's confusions. By mass, or by count on a Raman line."
 NO_LOTS = "No lots in this range. Mark them with `beltline lot`."
 NO_PLAN = "No plan yet. Plans need a [planner] table in the plant file."
-NO_WEEK = "The plan in force has none of these."
+NO_WEEK = "There is no plan yet, or it has none of these."
 ESTIMATE = "A camera's estimate in g/10 min, not an ISO 1133 test. Shares are by mass."
 NO_MELT_FLOW = "No melt flow was estimated on this line in this range."
 

@@ -115,6 +115,7 @@ async def _plant(request: web.Request) -> web.Response:
         for each in DASHBOARDS
     ]
     about = {"name": plant.name, "simulated": plant.simulated, "time_zone": plant.time_zone.key}
+    about["window_s"] = plant.alerts.window_s
     return _json(plant, about | {"cameras": cameras, "dashboards": dashboards, "words": WORDS})
 
 

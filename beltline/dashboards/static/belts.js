@@ -69,8 +69,13 @@ export class Belts {
     Object.assign(canvas, { width: width * devicePixelRatio, height: view.clientHeight * devicePixelRatio });
     const pen = canvas.getContext("2d");
     pen.scale(devicePixelRatio, devicePixelRatio);
-    for (const { runs, materials, first_row, end_row } of strips.values()) {
-      if ((newest.end_row - end_row) * along > width) continue;
+    // Belt is drawn only where there is a picture of it, so that no data never looks like no load.
+    const shown = [...strips.values()].filter(strip => (newest.end_row - strip.end_row) * along <= width);
+    pen.fillStyle = getComputedStyle(view).getPropertyValue("--night");
+    for (const { first_row, end_row } of shown) {
+      pen.fillRect(width - (newest.end_row - first_row) * along, 0, (end_row - first_row) * along + 1, view.clientHeight);
+    }
+    for (const { runs, materials, first_row } of shown) {
       for (let n = 0; n < runs.length; n += 4) {
         const x = width - (newest.end_row - first_row - runs[n]) * along;
         pen.fillStyle = this.colours[materials[runs[n + 3]]] ?? this.colours.unknown;

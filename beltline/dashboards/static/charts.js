@@ -18,7 +18,7 @@ function plot(body, traces, { panel, colours }, layout) {
     traces,
     {
       [along]: { ...AXIS, showgrid: false, ...layout.along },
-      [values]: { ...AXIS, ...units, hoverformat: ",.2~f", ...layout.values },
+      [values]: { ...AXIS, ...units, hoverformat: ",.2~f", exponentformat: "none", separatethousands: true, ...layout.values },
       barmode: "stack",
       hovermode: `${along[0]} unified`,
       showlegend: false,
@@ -52,7 +52,9 @@ export function lines(body, rows, context) {
     };
   });
   const top = 1.08 * Math.max(1, ...rows.map(row => row.value));
-  const values = context.panel.name.startsWith("purity") ? {} : { range: [-0.03 * top, top] };
+  // Purity's axis reaches 100% and spans five points at least, or chance would look like a swing.
+  const purity = { autorangeoptions: { include: [95, 100.4] } };
+  const values = context.panel.name.startsWith("purity") ? purity : { range: [-0.03 * top, top] };
   plot(body, traces, context, { along: timeAxis(context), values });
 }
 

@@ -4,6 +4,7 @@ import { box, clock, element, isTime, number, swatch } from "./elements.js";
 
 const TONED = ["Status", "State", "Verdict"];
 const toneOf = (word, plant) => Object.keys(plant.words).find(tone => plant.words[tone].includes(word));
+const spanOf = seconds => (seconds % 60 ? `${seconds} s` : `${seconds / 60} min`);
 const decimals = column => (column.every(value => Number.isInteger(value ?? 0) || Math.abs(value) >= 1000) ? 0 : 1);
 
 function cell(name, value, { plant, colours }, column = [value]) {
@@ -56,7 +57,7 @@ function card(row, context) {
     box(
       "spread",
       box("purity", purity == null ? "–" : number(purity, 1), purity != null && element("small", {}, "%")),
-      box("note clip", `${row.Target.includes(", ") ? "purity" : row.Target} by ${row.By}`),
+      box("note clip", `${row.Target.includes(", ") ? "purity" : row.Target} by ${row.By}, last ${spanOf(plant.window_s)}`),
     ),
     gauge(purity, low, high, limit),
     note(
