@@ -1,10 +1,11 @@
-"""Whole files, within a stated size."""
+"""Whole files: read within a stated size, and written whole or not at all."""
 
 import gzip
 import logging
 import os
 import zlib
 from pathlib import Path
+from secrets import token_hex
 
 from bs4 import UnicodeDammit
 
@@ -45,3 +46,17 @@ def read_text(path: Path, limit_mib: int) -> str:
     if (text := decode(read_bytes(path, limit_mib))) is None:
         raise InputError(f"{path} is not text. Save it as plain text, in UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Readers see the old file or the new one and never part of either, even after a power cut."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{token_hex(8)}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -18,6 +18,11 @@ def embedded(figure: "Figure") -> str:
     return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
 
 
+def literal(text: str) -> str:
+    """For a figure. Matplotlib reads what lies between dollar signs as a formula."""
+    return text.replace("$", r"\$")
+
+
 def write_page(path: Path, template: str, **context: object) -> None:
     """Fill a template, named by its path in the package: `optimiser/templates/plan.html`."""
     pages = jinja2.Environment(

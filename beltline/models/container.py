@@ -1,10 +1,11 @@
 """The model file's envelope: a NumPy archive of plain arrays, and a JSON header. No pickle."""
 
+import io
 import json
-import os
 import zipfile
+from datetime import UTC, datetime
+from importlib.metadata import version
 from pathlib import Path
-from secrets import token_hex
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import xxhash
 
 from beltline.errors import InputError
 from beltline.spectra.arrays import Array
+from beltline.text import write_whole
 
 FORMAT_VERSION = 1
 HEADER = "beltline-model.json"
@@ -19,21 +21,19 @@ LARGEST_BYTES = 2**30  # unpacked
 
 
 def write_container(path: Path, header: dict[str, Any], arrays: dict[str, Array]) -> None:
-    """Readers see the old file or the new one, and never part of either."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{token_hex(4)}")
-    try:
-        with draft.open("wb") as file:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-                archive.writestr(HEADER, json.dumps({"format_version": FORMAT_VERSION} | header))
-                for name, array in arrays.items():
-                    with archive.open(f"{name}.npy", "w") as member:
-                        np.save(member, array, allow_pickle=False)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(HEADER, json.dumps({"format_version": FORMAT_VERSION} | header))
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.save(member, array, allow_pickle=False)
+    write_whole(path, content.getvalue())
+
+
+def origin(seed: int) -> dict[str, Any]:
+    """What the provenance of every model says."""
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    return {"trained_at": now, "beltline": version("beltline"), "seed": seed}
 
 
 def is_container(path: Path) -> bool:
@@ -54,9 +54,9 @@ def read_container(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:
             if sum(member.file_size for member in archive.infolist()) > LARGEST_BYTES:
                 raise InputError(f"{path} unpacks to over 1 GiB, which is the limit for a model.")
             header = json.loads(archive.read(HEADER))
-            if (version := header["format_version"]) > FORMAT_VERSION:
+            if (found := header["format_version"]) > FORMAT_VERSION:
                 raise InputError(
-                    f"{path} has model format {version}, but this Beltline reads up to "
+                    f"{path} has model format {found}, but this Beltline reads up to "
                     f"{FORMAT_VERSION}. Upgrade Beltline, or train the model again."
                 )
             return header, {

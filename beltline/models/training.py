@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -11,6 +9,7 @@ from numpy.typing import ArrayLike
 from tqdm import tqdm
 
 from beltline.models.classifier import Classifier
+from beltline.models.container import origin
 from beltline.models.examples import Examples
 from beltline.models.lessons.gathering import Ranges, examples_from_pixels, examples_from_spectra
 from beltline.models.methods import METHODS, choose_method, find_method
@@ -75,10 +74,7 @@ def train(
             held_out.test(fit(examples.take(taught), sensor, method, rng, **settings), held)
             progress.update()
         model = fit(examples, sensor, method, rng, **settings)
-    facts = {
-        "trained_at": datetime.now(UTC).isoformat(timespec="seconds"),
-        "beltline": version("beltline"),
-        "seed": seed,
+    facts = origin(seed) | {
         "objects": len(np.unique(examples.groups)),
         "spectra": len(examples.labels),
         "pixels": sum(int((scene.owner >= 0).sum()) for scene in examples.scenes),

@@ -1,8 +1,6 @@
 """What a line's producer keeps on disk, so that a restart cuts the same strips."""
 
 import io
-import os
-import tempfile
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
@@ -17,6 +15,7 @@ from beltline.pipeline.cutter import Cutting
 from beltline.schemas.plant import Plant
 from beltline.spectra.arrays import Floats
 from beltline.spectra.belt import Belt
+from beltline.text import write_whole
 
 LONGEST_NAME = 200  # a file's name holds 255 bytes
 
@@ -69,14 +68,14 @@ class Memory:
         np.save(content, np.stack(run.references))
         references = self.folder / "references" / f"{xxhash.xxh3_128_hexdigest(content.getvalue())}"
         if not references.exists():
-            _save(references, content.getvalue())
+            write_whole(references, content.getvalue())
         saved = SavedRun(
             belt=_plain(run.belt),
             started_at=run.started_at,
             cutting=run.cutting,
             references=references.name,
         )
-        _save(self.folder / "runs" / f"{run.name}.json", saved.model_dump_json().encode())
+        write_whole(self.folder / "runs" / f"{run.name}.json", saved.model_dump_json().encode())
 
     def belt(self, wavelength_nm: Floats, columns: int) -> Belt | None:
         path = self._belt_path(wavelength_nm, columns)
@@ -86,7 +85,7 @@ class Memory:
 
     def save_belt(self, wavelength_nm: Floats, columns: int, belt: Belt) -> None:
         saved = SavedBelt(belt=_plain(belt))
-        _save(self._belt_path(wavelength_nm, columns), saved.model_dump_json().encode())
+        write_whole(self._belt_path(wavelength_nm, columns), saved.model_dump_json().encode())
 
     def _belt_path(self, wavelength_nm: Floats, columns: int) -> Path:
         """A camera that is binned in another way sees another belt."""
@@ -98,13 +97,3 @@ def _plain(belt: Belt | None) -> dict[str, Any] | None:
     if belt is None:
         return None
     return {name: np.asarray(value).tolist() for name, value in asdict(belt).items()}
-
-
-def _save(path: Path, content: bytes) -> None:
-    """Whole or not at all, even through a power cut."""
-    path.parent.mkdir(exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
-        draft.write(content)
-        draft.flush()
-        os.fsync(draft.fileno())
-    Path(draft.name).replace(path)

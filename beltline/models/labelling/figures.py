@@ -12,6 +12,7 @@ from matplotlib.patches import Patch, Rectangle
 from scipy import ndimage
 
 from beltline.formats.colours import GREYS, colours
+from beltline.formats.page import literal
 from beltline.models.labelling.rules import Range, Rules
 from beltline.spectra.arrays import Array, Floats, Integers, Mask
 
@@ -70,7 +71,7 @@ class Survey:
                 size = high - low, minimum.most_depth - minimum.least_depth
                 box = Rectangle((low, minimum.least_depth), *size, fill=False, linewidth=2)
                 box.set_edgecolor(palette[material])
-                boxes[_plain(material)] = axes.add_patch(box)
+                boxes[literal(material)] = axes.add_patch(box)
         if boxes:
             axes.legend(boxes.values(), boxes, loc="upper right")
 
@@ -102,7 +103,7 @@ def scene_figure(
         _show(figure.add_subplot(rows, 2, place), title, panel)
     if classes:
         swatches = [Patch(color=colour) for colour in legend.values()]
-        figure.legend(swatches, [*map(_plain, legend)], loc="outside lower center", ncols=8)
+        figure.legend(swatches, [*map(literal, legend)], loc="outside lower center", ncols=8)
     return figure
 
 
@@ -110,8 +111,3 @@ def _show(axes: Axes, title: str, image: Array, **style: Any) -> AxesImage:
     axes.set_title(title)
     axes.set_axis_off()
     return axes.imshow(image, interpolation="nearest", **style)
-
-
-def _plain(name: str) -> str:
-    """Matplotlib reads what lies between dollar signs as a formula."""
-    return name.replace("$", r"\$")

@@ -1,9 +1,9 @@
 """Gradient-boosted trees on the bands themselves, kept in LightGBM's own text format."""
 
 import numpy as np
-from lightgbm import Booster, LGBMClassifier
-from lightgbm.basic import LightGBMError
+from lightgbm import LGBMClassifier
 
+from beltline.models.learners.boosting import pack_trees, unpack_trees
 from beltline.models.methods import Weights
 from beltline.models.papers.lesson import Lesson
 from beltline.models.papers.recipe import Classify, Recipe, by_spectrum
@@ -30,15 +30,11 @@ def learn(lesson: Lesson, rng: np.random.Generator) -> Weights:
         n_jobs=1,
         verbosity=-1,
     )
-    text = search(untuned, SPACE, lesson, rng).booster_.model_to_string()
-    return {"trees": np.frombuffer(text.encode(), np.uint8)}
+    return {"trees": pack_trees(search(untuned, SPACE, lesson, rng).booster_)}
 
 
 def ready(weights: Weights) -> Classify:
-    try:
-        trees = Booster(model_str=weights["trees"].tobytes().decode())
-    except LightGBMError as error:
-        raise ValueError(error) from error
+    trees = unpack_trees(weights["trees"])
     return by_spectrum(
         lambda spectra: np.asarray(trees.predict(spectra, raw_score=True, num_threads=1))
     )

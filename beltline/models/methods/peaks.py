@@ -6,13 +6,13 @@ The paper has no `unknown`, so that comes from the same library as the default's
 from typing import Any
 
 import numpy as np
-from lightgbm import Booster, Dataset, train
-from lightgbm.basic import LightGBMError
+from lightgbm import Dataset, train
 from scipy.signal import find_peaks, savgol_filter
 
 from beltline.errors import InputError
 from beltline.models.examples import Examples
 from beltline.models.learners import raman_library
+from beltline.models.learners.boosting import pack_trees, unpack_trees
 from beltline.models.learners.raman_library import RamanScorer, build_library, look_up
 from beltline.models.methods import Weights
 from beltline.spectra.arrays import Floats, Integers, Mask
@@ -51,7 +51,7 @@ def fit(examples: Examples, rng: np.random.Generator) -> Weights:
     trees = train(settings, Dataset(present[:, features].astype(float), examples.labels), STAGES)
     return {
         "features": features,
-        "trees": np.frombuffer(trees.model_to_string().encode(), np.uint8),
+        "trees": pack_trees(trees),
         "library": build_library(prints, examples.labels, rng),
     }
 
@@ -79,10 +79,7 @@ class Peaks(RamanScorer):
     def __init__(self, bands: Bands, weights: Weights) -> None:
         self._bands, self._clean = bands, Cleaner(bands)
         self._features, self._library = weights["features"], weights["library"]
-        try:
-            self._trees = Booster(model_str=weights["trees"].tobytes().decode())
-        except LightGBMError as error:
-            raise ValueError(error) from error
+        self._trees = unpack_trees(weights["trees"])
 
     def score_objects(self, spectra: Floats, votes: Floats | None) -> tuple[Floats, Floats]:
         present = peaks_present(self._bands, spectra)[:, self._features]

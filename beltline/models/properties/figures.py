@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from beltline.formats.colours import PALETTE
+from beltline.formats.page import literal
 from beltline.models.properties.samples import Samples
 from beltline.spectra.arrays import Floats
 
@@ -14,11 +15,11 @@ GREY = "#9aa3ad"
 def agreement(samples: Samples, estimated: Floats) -> Figure:
     figure = Figure(figsize=(12, 3.9), layout="constrained")
     against, residuals, spread = figure.subplots(1, 3)
-    errors, target = estimated - samples.values, _plain(samples.target)
+    errors, target = estimated - samples.values, literal(samples.target)
     for number, finish in enumerate(np.unique(samples.finishes)):
         rows = samples.finishes == finish
         colour = PALETTE[number % len(PALETTE)]
-        against.plot(samples.values[rows], estimated[rows], ".", c=colour, label=_plain(finish))
+        against.plot(samples.values[rows], estimated[rows], ".", c=colour, label=literal(finish))
         residuals.plot(estimated[rows], errors[rows], ".", c=colour)
     against.axline((samples.values.mean(),) * 2, slope=1, c=GREY, zorder=0)
     against.set(xlabel=f"Measured {target}", ylabel="Predicted", title="Predicted against measured")
@@ -38,14 +39,9 @@ def bands(samples: Samples, importance: dict[str, "pd.Series[float]"]) -> Figure
     spectrum.set_ylabel("Mean spectrum")
     for number, (finish, each) in enumerate(importance.items()):
         colour = PALETTE[number % len(PALETTE)]
-        shares.plot(each.index, 100 * each, c=colour, label=_plain(finish), drawstyle="steps-mid")
+        shares.plot(each.index, 100 * each, c=colour, label=literal(finish), drawstyle="steps-mid")
     if len(importance) > 1:
         shares.legend(frameon=False)
     unit = "Wavelength (nm)" if samples.sensor == "nir" else "Raman shift (cm⁻¹)"
     shares.set(xlabel=unit, ylabel="Importance (%)")
     return figure
-
-
-def _plain(text: str) -> str:
-    """Matplotlib reads text between dollar signs as a formula."""
-    return text.replace("$", r"\$")

@@ -4,13 +4,12 @@ import logging
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import UTC, datetime
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
+from beltline.models.container import origin
 from beltline.models.learners.network import for_each_class
 from beltline.models.learners.novelty import place_limit, remember
 from beltline.models.properties.blend import fit_blend
@@ -54,11 +53,6 @@ def train_property(
         margins = calibrate(held_out.take(taught), len(finishes))
         low, high = margins.around(estimated[held], finish[held], held_out.in_domain[held])
         covered[held] = (low <= measured[held]) & (measured[held] <= high)
-    facts = {
-        "trained_at": datetime.now(UTC).isoformat(timespec="seconds"),
-        "beltline": version("beltline"),
-        "seed": seed,
-    }
     return PropertyModel(
         samples.target,
         samples.sensor,
@@ -69,7 +63,7 @@ def train_property(
         calibrate(held_out, len(finishes)),
         limit,
         held_out,
-        facts | (provenance or {}),
+        origin(seed) | (provenance or {}),
     )
 
 
