@@ -6,8 +6,8 @@ from collections.abc import Iterable
 GREYS = {"unknown": "#9aa3ad"}
 PALETTE = (
     "#2a6fbb", "#e8871e", "#2f9e63", "#d1495b", "#8661c1", "#17a2b8", "#8c5a3c", "#e377c2",
-    "#b5b01e", "#1f3f66", "#f2c14e", "#7fc8a9", "#7a1f3d", "#9ec5f0", "#4b5d16", "#f4a89a",
-    "#4a2c82", "#0b6b6b", "#c9a27e", "#c7b3e6",
+    "#b5b01e", "#f2c14e", "#c9a27e", "#7fc8a9", "#7a1f3d", "#9ec5f0", "#4b5d16", "#f4a89a",
+    "#4a2c82", "#0b6b6b", "#1f3f66", "#c7b3e6",
 )  # fmt: skip
 # Materials that plants often see together never share a colour.
 USUAL = (
