@@ -16,8 +16,13 @@ class Consumer(aiokafka.Consumer):
         """Faust would pause the partition and sleep for a second. A full queue blocks anyway."""
 
 
+class App(faust.App):
+    async def on_first_start(self) -> None:
+        """Faust would make folders for its tables in the working directory. We have none."""
+
+
 def make_app(bus: Bus) -> faust.App:
-    app = faust.App(
+    app = App(
         bus.workers,
         broker=[f"kafka://{server}" for server in bus.servers],
         broker_credentials=_credentials(bus.client_settings),
