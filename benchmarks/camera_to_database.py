@@ -21,12 +21,12 @@ import psutil
 from kafka import KafkaConsumer, TopicPartition
 from lines_to_objects import Plain
 
+from beltline.bus.progress import lag
 from beltline.bus.publisher import Publisher
 from beltline.bus.topics import MAX_MESSAGE_BYTES, Bus
 from beltline.formats.capture import open_capture
 from beltline.formats.labels import read_labels
 from beltline.infra.bench import SPAWN, bench, train_on_capture
-from beltline.infra.status import lag
 from beltline.infra.supervisor import ONE_THREAD
 from beltline.schemas.plant import read_plant
 from beltline.store.database import connect
@@ -55,7 +55,7 @@ class Meter:
                 self.rss_mb[process.pid].append(process.memory_info().rss / 1e6)
                 self.names.setdefault(process.pid, name)
         if len(self.disk_gb) % 5 == 0:
-            self.lags.append(lag(self.running.plant)["strips"])
+            self.lags.append(lag(Bus.of(self.running.plant.services))["strips"])
         with suppress(FileNotFoundError):
             logs = self.running.plant.data.glob("kafka/data/*/*.log")
             self.disk_gb.append(sum(log.stat().st_size for log in logs) / 1e9)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from kafka import KafkaAdminClient, TopicPartition
 from kafka.admin import ConfigResource, ConfigResourceType
-from kafka.errors import KafkaError, TopicAlreadyExistsError
+from kafka.errors import KafkaError, KafkaTimeoutError, TopicAlreadyExistsError
 
 from beltline.bus.security import check_access, security_settings
 from beltline.errors import BeltlineError
@@ -87,7 +87,9 @@ class Bus:
         try:
             yield
         except KafkaError as error:
-            raise BeltlineError(f"Kafka at {self.address} failed: {error!r}") from error
+            silent = isinstance(error, KafkaTimeoutError)
+            advice = ". Check that it runs, and is what services.kafka names." if silent else ""
+            raise BeltlineError(f"Kafka at {self.address} failed: {error!r}{advice}") from error
 
     @contextmanager
     def admin(self, **options: Any) -> Iterator[KafkaAdminClient]:

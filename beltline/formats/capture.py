@@ -1,5 +1,6 @@
 """A capture: a scene, and what turns its readings into reflectance."""
 
+import hashlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
 from beltline.errors import InputError
@@ -16,7 +18,14 @@ from beltline.formats.envi_header import read_header
 from beltline.formats.references import find_references, is_scene_header, mean_line
 from beltline.spectra.arrays import Array, Floats
 
-__all__ = ["Capture", "IncompleteError", "NotASceneError", "is_scene_header", "open_capture"]
+__all__ = [
+    "RIG_FILE",
+    "Capture",
+    "IncompleteError",
+    "NotASceneError",
+    "is_scene_header",
+    "open_capture",
+]
 
 RIG_FILE = "rig.toml"
 PROBED_LINES = 16
@@ -43,6 +52,11 @@ class Capture:
     # rows(start, stop): contiguous (rows, bands, samples) of uint16 or float32. NaN is no reading.
     rows: Callable[[int, int], Array]
     joins_nm: tuple[float, ...] = ()  # where one camera of a rig ends and the next begins
+
+    def run_name(self) -> str:
+        """A hash of the scene's content, so that a copy is the same run."""
+        with self.files[0].open("rb") as scene:
+            return hashlib.file_digest(scene, xxhash.xxh3_128).hexdigest()
 
 
 def open_capture(path: Path | str) -> Capture:

@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 import tomli_w
 
+from beltline.bus.progress import lag
+from beltline.bus.topics import Bus
 from beltline.errors import BeltlineError
 from beltline.formats.capture import open_capture
 from beltline.infra.plant import Running, running_plant
 from beltline.infra.service import free_ports
-from beltline.infra.status import lag
 from beltline.models.file import load_model, save_model
 from beltline.models.lessons.captures import Source, examples_from_captures
 from beltline.models.training import train
@@ -78,7 +79,7 @@ class Bench:
                     pusher.join(1)
             if any(pusher.exitcode for pusher in pushers):
                 raise BeltlineError("A camera failed; its message is above.")
-            while any(lag(self.running.plant).values()):
+            while any(lag(Bus.of(self.running.plant.services)).values()):
                 time.sleep(0.2)
             (stored,) = connection.execute(sql("stored_since"), {"since": clock["now"]})
         return stored

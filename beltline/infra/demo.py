@@ -15,10 +15,11 @@ from typing import Any
 import numpy as np
 import xxhash
 
+from beltline.bus.progress import lag
+from beltline.bus.topics import Bus
 from beltline.errors import BeltlineError, InputError
 from beltline.infra.plant import running_plant
 from beltline.infra.service import claimed, free_ports
-from beltline.infra.status import lag
 from beltline.models.file import load_any_model, save_model
 from beltline.models.properties.file import save_property_model
 from beltline.schemas.melt_flow import USUAL_THRESHOLDS, grade_names
@@ -106,7 +107,7 @@ def _waiting(demo: Demo, connection: Connection, fed: Fed) -> str | None:
         short = line["objects_stored"] < line["objects_simulated"]
         if short and isinstance(LINES[name], ProbeLine):  # Kafka has yet to hear of them
             return f"files of {name}"
-    if any(lag(demo.plant).values()):
+    if any(lag(Bus.of(demo.plant.services)).values()):
         return "messages in Kafka"
     return None if outcome["plans"] else "a plan"
 

@@ -64,20 +64,6 @@ class Served:
         return stamps
 
 
-class AxisCheck:
-    """Lets a producer refuse data that would stop every worker, where it can see the models."""
-
-    def __init__(self, name: str, line: Line) -> None:
-        self._served = Served(name, line) if line.sensor.model.exists() else None
-        self._passed: tuple[LineModels | None, bytes] = None, b""
-
-    def __call__(self, axis: Floats) -> None:
-        models = self._served.current() if self._served else None
-        if models and self._passed != (models, axis.tobytes()):
-            models.check_axis(axis)
-            self._passed = models, axis.tobytes()
-
-
 def load_line_models(name: str, line: Line) -> LineModels:
     classifier = _load_classifier(name, line)
     if line.melt_flow is None:

@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 from beltline.bus.publisher import Publisher
 from beltline.bus.topics import Bus
 from beltline.errors import InputError
-from beltline.models.serving import AxisCheck
 from beltline.pipeline.blocks import Block
 from beltline.pipeline.cutter import Cutter, Cutting
+from beltline.producers.axis import AxisCheck
 from beltline.producers.memory import Memory
 from beltline.schemas.plant import Plant, read_plant
 from beltline.schemas.records import Strip
@@ -44,7 +44,7 @@ class Camera:
         self._wavelength_nm = axis[self._order].copy()
         if not (np.diff(self._wavelength_nm) > 0).all():
             raise InputError("The wavelengths must ascend or descend, with none repeated.")
-        AxisCheck(line, plant.line(line))(self._wavelength_nm)
+        AxisCheck(plant, line)(self._wavelength_nm)
         self._memory = Memory(plant, line)
         self._cutter: Cutter | None = None
         self._columns = 0

@@ -1,32 +1,29 @@
 """ENVI captures to strips."""
 
-import hashlib
 import logging
 import threading
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-import xxhash
-
 from beltline.bus.progress import backlog
 from beltline.bus.publisher import Publisher
 from beltline.formats.capture import (
+    RIG_FILE,
     Capture,
     IncompleteError,
     NotASceneError,
     is_scene_header,
     open_capture,
 )
-from beltline.models.serving import AxisCheck
 from beltline.pipeline.captures import cut_capture, survey_belt
 from beltline.pipeline.cutter import Cutter, Cutting
+from beltline.producers.axis import AxisCheck
 from beltline.producers.memory import Memory, Run
 from beltline.schemas.plant import Plant
 from beltline.schemas.records import MAX_STRIP_BYTES
 
 log = logging.getLogger(__name__)
 
-RIG = "rig.toml"
 STRIPS_BETWEEN_LOOKS = 16  # at the workers' backlog
 
 
@@ -40,11 +37,11 @@ class CaptureSender:
     ) -> None:
         self.line, self.publisher, self._stop = line, publisher, stop
         self._scanner, self._memory = plant.scanner(line), Memory(plant, line)
-        self._check_axis = AxisCheck(line, plant.line(line))
+        self._check_axis = AxisCheck(plant, line)
         self._published = 0
 
     def wants(self, name: str) -> bool:
-        return is_scene_header(name) or Path(name).name == RIG
+        return is_scene_header(name) or Path(name).name == RIG_FILE
 
     def files_of(self, path: Path) -> tuple[Path, ...]:
         capture = self._found(path)
@@ -60,8 +57,7 @@ class CaptureSender:
                 f"{capture.path} holds raw counts, but has no dark and white references beside it."
             )
         self._check_axis(capture.wavelength_nm)
-        with capture.files[0].open("rb") as scene:
-            name = hashlib.file_digest(scene, xxhash.xxh3_128).hexdigest()
+        name = capture.run_name()
         run = self._memory.run(name) or self._begin(name, capture)
         cutter = Cutter(
             self.line, name, run.cutting, run.references, capture.wavelength_nm, run.belt
@@ -75,9 +71,9 @@ class CaptureSender:
 
     def _found(self, path: Path) -> Capture | None:
         """What a watched file stands for: nothing, if it is a label image or part of a rig."""
-        if path.name == RIG:
+        if path.name == RIG_FILE:
             return open_capture(path.parent)
-        if any((folder / RIG).exists() for folder in path.parents[:3]):
+        if any((folder / RIG_FILE).exists() for folder in path.parents[:3]):
             return None
         try:
             return open_capture(path)

@@ -53,7 +53,6 @@ class Memory:
         if len(name) > LONGEST_NAME:
             name = xxhash.xxh3_128_hexdigest(name.encode())
         self.folder = plant.data / "lines" / f"line-{name}"
-        self.folder.mkdir(parents=True, exist_ok=True)
 
     def run(self, name: str) -> Run | None:
         path = self.folder / "runs" / f"{name}.json"
@@ -64,11 +63,10 @@ class Memory:
         return Run(name, saved.started_at, saved.cutting, (dark, white), saved.restored())
 
     def save_run(self, run: Run) -> None:
-        content = io.BytesIO()
-        np.save(content, np.stack(run.references))
-        references = self.folder / "references" / f"{xxhash.xxh3_128_hexdigest(content.getvalue())}"
+        content = _npy(np.stack(run.references))
+        references = self.folder / "references" / xxhash.xxh3_128_hexdigest(content)
         if not references.exists():
-            write_whole(references, content.getvalue())
+            write_whole(references, content)
         saved = SavedRun(
             belt=_plain(run.belt),
             started_at=run.started_at,
@@ -87,10 +85,24 @@ class Memory:
         saved = SavedBelt(belt=_plain(belt))
         write_whole(self._belt_path(wavelength_nm, columns), saved.model_dump_json().encode())
 
+    def axis(self) -> Floats | None:
+        """Of the data that the line was last given."""
+        path = self.folder / "axis.npy"
+        return np.load(path) if path.exists() else None
+
+    def save_axis(self, axis: Floats) -> None:
+        write_whole(self.folder / "axis.npy", _npy(axis))
+
     def _belt_path(self, wavelength_nm: Floats, columns: int) -> Path:
         """A camera that is binned in another way sees another belt."""
         bands = xxhash.xxh3_64_hexdigest(np.round(wavelength_nm, 2).astype("<f8").tobytes())
         return self.folder / "belts" / f"{columns}-{bands}.json"
+
+
+def _npy(array: Floats) -> bytes:
+    content = io.BytesIO()
+    np.save(content, array)
+    return content.getvalue()
 
 
 def _plain(belt: Belt | None) -> dict[str, Any] | None:

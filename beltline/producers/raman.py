@@ -7,7 +7,7 @@ import xxhash
 
 from beltline.bus.publisher import Publisher
 from beltline.formats.spectra import read_raman
-from beltline.models.serving import AxisCheck
+from beltline.producers.axis import AxisCheck
 from beltline.schemas.plant import Plant, Probe
 from beltline.schemas.records import Readings, Span
 
@@ -15,7 +15,7 @@ from beltline.schemas.records import Readings, Span
 class RamanSender:
     def __init__(self, plant: Plant, line: str, probe: Probe, publisher: Publisher) -> None:
         self.line, self.publisher, self._probe = line, publisher, probe
-        self._check_axis = AxisCheck(line, plant.line(line))
+        self._check_axis = AxisCheck(plant, line)
 
     def wants(self, name: str) -> bool:
         return True

@@ -51,6 +51,7 @@ class Watcher:
         self._folder, self._journal, self._sender = folder, journal, sender
         self._waiting: dict[str, Waiting] = {}
         self._sent: dict[str, Stamps] = {}
+        journal.parent.mkdir(parents=True, exist_ok=True)
         journal.touch()
         for entry in journal.read_bytes().splitlines():
             with suppress(ValueError):  # cut short by a crash: its files are sent again

@@ -1,12 +1,9 @@
 """A lot that was scanned as one capture."""
 
-import hashlib
 import logging
 import time
 from datetime import datetime, timedelta
 from pathlib import Path
-
-import xxhash
 
 from beltline.errors import InputError
 from beltline.formats.capture import open_capture
@@ -23,8 +20,7 @@ def captured_times(
 ) -> tuple[datetime, datetime]:
     """The start and end of a lot of that kind which holds the capture's objects, and no others."""
     plant.scanner(line)
-    with open_capture(path).files[0].open("rb") as scene:
-        run = hashlib.file_digest(scene, xxhash.xxh3_128).hexdigest()  # as the producer names it
+    run = open_capture(path).run_name()
     for waited_s in range(WAIT_S):
         if found := connection.execute(sql("run_times"), [line, run]).fetchone():
             break

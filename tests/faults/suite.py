@@ -19,9 +19,10 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from beltline.bus.progress import lag
+from beltline.bus.topics import Bus
 from beltline.errors import BeltlineError
 from beltline.infra.plant import running_plant
-from beltline.infra.status import lag
 from beltline.infra.supervisor import Supervisor
 from beltline.schemas.plant import Plant
 from beltline.simulator.yard import write_yard
@@ -93,7 +94,9 @@ def holds(rig, files):
 
 
 def contents(rig, files):
-    eventually(lambda: holds(rig, files) and not any(lag(rig.plant).values()), PATIENCE_S)
+    eventually(
+        lambda: holds(rig, files) and not any(lag(Bus.of(rig.plant.services)).values()), PATIENCE_S
+    )
     tables = {
         name: rows(rig.plant, f"SELECT {keys} FROM {name} ORDER BY 1, 2, 3")
         for name, keys in EXACT.items()
