@@ -71,7 +71,7 @@ def measured_recipes(
     for name, scrap in changed["scrap"].items():
         effect = _effect(quality[name], settings)
         for element, pct in scrap["element_pct"].items():
-            if fold(element) in COPPER:
+            if _holds_copper(element):
                 scrap["element_pct"][element] = min(pct + effect.copper_pct, 100)
         for steel in changed["steels"].values():
             if (kwh := steel["energy_kwh_per_t"].get(name)) is not None:
@@ -101,6 +101,11 @@ def qualities(
     if declared := [name for name, q in quality.items() if q.note == NOTHING]:
         notes.append(f"Declared values stand for {listed(declared)}, where nothing was measured.")
     return quality, notes
+
+
+def _holds_copper(element: str) -> bool:
+    """Copper itself, or a sum such as Cu+Sn."""
+    return any(fold(term) in COPPER for term in element.split("+"))
 
 
 def _kinds(settings: Planner) -> dict[str, str]:
@@ -164,7 +169,7 @@ def _measured_pile(pile: Pile, quality: Quality, settings: Planner) -> Pile:
         return pile
     effect, elements = _effect(quality, settings), dict(pile.elements)
     for element, content in pile.elements.items():
-        if fold(element) in COPPER:
+        if _holds_copper(element):
             pct = min(content.pct + effect.copper_pct, 100)
             sd = min(content.sd + COPPER_DOUBT * effect.copper_pct, 100)
             elements[element] = Content(pct=pct, sd=sd, recovery=content.recovery)

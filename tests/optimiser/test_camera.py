@@ -54,6 +54,15 @@ def test_seen_copper_is_added_to_the_dissolved(week):
     assert pile.elements["Cu"].pct == pytest.approx(week.piles[1].elements["Cu"].pct + 0.1)
 
 
+def test_seen_copper_counts_against_a_limit_on_a_sum(tmp_path):
+    edit(yard := small_yard(tmp_path), "piles", stock_t=100)
+    edit(yard, "grades", **{"Sn + cu_max_pct": 0.5})
+    week = read_week(yard)
+    measured = after(week, delivery({"steel": 999, "copper": 1}))
+    declared, seen = (each.piles[1].elements["Sn + cu"] for each in (week, measured))
+    assert seen.pct == pytest.approx(declared.pct + 0.1)
+
+
 def test_newer_deliveries_displace_older_ones(week):
     old = delivery({"steel": 900, "stone": 100}, name="old", hours_ago=9)
     new = delivery({"steel": 1000}, weighed_t=80)
