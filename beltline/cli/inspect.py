@@ -1,11 +1,10 @@
-"""`beltline inspect`"""
-
 from pathlib import Path
 from typing import Any
 
 import click
 
 from beltline.cli._options import EXISTING, as_json, laser_nm
+from beltline.cli._terminal import printable
 
 LISTED = 24
 
@@ -59,5 +58,4 @@ def _show(value: Any) -> str:
         return ", ".join(f"{_show(key)} {_show(item)}" for key, item in value.items())
     if isinstance(value, list):
         return ", ".join(map(_show, value))
-    text = f"{value:g}" if isinstance(value, float) else str(value)
-    return text if text.isprintable() else repr(text)  # a file's text must not steer the terminal
+    return f"{value:g}" if isinstance(value, float) else printable(str(value))

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from beltline.cli._options import as_json, plant_file
+from beltline.cli._terminal import printable
 
 
 @click.group()
@@ -33,8 +34,8 @@ def list_letters(plant_path: Path, last: int, as_json: bool) -> None:
     if not letters:
         click.echo("There are no dead letters.")
     for letter in letters:
-        time = letter["time"].astimezone(plant.time_zone)
-        click.echo(f"{time:%Y-%m-%d %H:%M:%S}  {letter['source']}  {letter['reason']}")
+        story = (printable(letter[part]) for part in ("source", "reason"))
+        click.echo("  ".join([plant.clock(letter["time"]), *story]))
 
 
 @command.command()

@@ -214,10 +214,7 @@ def _time(plant: "Plant", text: str | None, option: str) -> datetime:
 
 
 def _in_words(plant: "Plant", lot: "Lot") -> str:
-    start, end = (
-        f"{time.astimezone(plant.time_zone):%Y-%m-%d %H:%M:%S}" if time else "now"
-        for time in (lot.started_at, lot.ended_at)
-    )
+    start, end = (plant.clock(time) if time else "now" for time in (lot.started_at, lot.ended_at))
     parts = [
         f"{lot.line}: {lot.kind} {lot.name}, {start} to {end}",
         lot.supplier and f"from {lot.supplier}",

@@ -22,7 +22,7 @@ def command(plant_path: Path, as_json: bool) -> None:
         return
 
     def local(time: datetime | None) -> str:
-        return f"{time.astimezone(plant.time_zone):%Y-%m-%d %H:%M:%S}" if time else "never"
+        return plant.clock(time) if time else "never"
 
     click.echo(
         "Messages waiting: " + ", ".join(f"{name} {count}" for name, count in found["lag"].items())

@@ -19,6 +19,7 @@ from beltline.models.serving import load_line_models
 from beltline.schemas.plant import Plant, read_plant
 from beltline.store.database import connect
 from beltline.store.plant import prepare
+from beltline.text import write_whole
 
 LOCAL = {"kafka": local_kafka, "database": local_postgres}
 
@@ -59,9 +60,8 @@ def local_services(path: Path) -> Iterator[Plant]:
             local: dict[str, object] = dict(started)
         if "kafka" in missing:
             local["strips_disk_gb"] = affordable_gb(plant)
-        draft = plant.running.with_suffix(".tmp")
-        draft.write_text(json.dumps(local))
-        stack.callback(draft.replace(plant.running).unlink, missing_ok=True)
+        write_whole(plant.running, json.dumps(local).encode())
+        stack.callback(plant.running.unlink, missing_ok=True)
         yield plant.served_by(local)
 
 

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 from beltline.errors import InputError
@@ -32,12 +32,12 @@ def captured_times(
             f"{line} has not measured all of {path}. Send it with `beltline send`, or if "
             "`beltline status` shows strips waiting, try again later."
         )
-    delay = timedelta(seconds=plant.line(line).to_baler_s if kind == "bale" else 0)
-    start, end = ((found[key] + delay).astimezone(plant.time_zone) for key in ("since", "until"))
+    delay = plant.line(line).lot_delay(kind)
+    start, end = found["since"] + delay, found["until"] + delay
     if found["shared"]:
         raise InputError(
-            f"{path} runs from {start:%F %T} to {end:%F %T}, and {line} has other data from that "
-            "time. To mark all of it, give --start and --end. A capture with no acquisition time "
-            "is dated by its file, so copy captures with `cp -p`."
+            f"{path} runs from {plant.clock(start)} to {plant.clock(end)}, and {line} has other "
+            "data from that time. To mark all of it, give --start and --end. A capture with no "
+            "acquisition time is dated by its file, so copy captures with `cp -p`."
         )
-    return found["since"] + delay, found["until"] + delay
+    return start, end

@@ -1,7 +1,7 @@
 """What a line saw in a stretch of time, to the strip. Shares are from 0 to 1."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, Self
 
 from beltline.errors import InputError
@@ -22,12 +22,11 @@ class Stretch:
 
     @classmethod
     def of(cls, lot: Lot, plant: Plant) -> Self:
-        """A bale's times are the baler's."""
         if lot.ended_at is None:
             raise InputError(
                 f"The {lot.kind} {lot.name!r} is still on the belt. End it with `beltline lot end`."
             )
-        delay = timedelta(seconds=plant.line(lot.line).to_baler_s if lot.kind == "bale" else 0)
+        delay = plant.line(lot.line).lot_delay(lot.kind)
         return cls(lot.line, lot.started_at - delay, lot.ended_at - delay)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import statistics
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
@@ -63,6 +64,10 @@ class Line(Settings):
         assert sensor is not None
         return sensor
 
+    def lot_delay(self, kind: str) -> timedelta:
+        """How long after the sensor a lot's times are taken. A bale's are the baler's."""
+        return timedelta(seconds=self.to_baler_s if kind == "bale" else 0)
+
     @property
     def targets(self) -> list[str]:
         return [self.target] if isinstance(self.target, str) else self.target
@@ -106,6 +111,9 @@ class Plant(Settings):
         given = self.services.model_dump(exclude_unset=True, exclude_none=True)
         services = Services(**local | given)
         return self.model_copy(update={"services": services})
+
+    def clock(self, time: datetime) -> str:
+        return f"{time.astimezone(self.time_zone):%Y-%m-%d %H:%M:%S}"
 
     def line(self, name: str) -> Line:
         if name not in self.lines:
