@@ -1,7 +1,8 @@
 """Minimum-wavelength mapping: where a spectrum dips furthest below its hull, and how far."""
 
 import numpy as np
-from scipy import ndimage
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import sparse
 
 from beltline.spectra.arrays import Floats, Mask, kernel
 
@@ -24,26 +25,28 @@ def map_minima(wavelength_nm: Floats, reflectance: Floats, mask: Mask) -> Floats
 
     A pixel is averaged with its masked neighbours, and their differences tell the noise.
     """
-    mask = mask & np.isfinite(reflectance).all(axis=1)
-    neighbours = _around(mask.astype(np.float32))[mask]
     own = reflectance.transpose(0, 2, 1)[mask]
-    totals = _around(np.where(mask[:, None], reflectance, 0)).transpose(0, 2, 1)[mask]
-    means = totals / neighbours[:, None]
+    finite, mask = np.isfinite(own).all(axis=1), mask.copy()
+    mask[mask], own = finite, own[finite]
+    around = _around(mask)
+    neighbours = np.diff(around.indptr).astype(np.float32)
+    means = around @ own / neighbours[:, None]
     scale = np.vecdot(own, means) / np.maximum(np.vecdot(means, means), 1e-12)  # shading
-    variance = np.zeros(mask.shape, np.float32)
-    variance[mask] = np.square(own - scale[:, None] * means).sum(1) / (len(wavelength_nm) - 1)
-    pooled = _around(variance)[mask].clip(0) / neighbours
+    shapes = own - scale[:, None] * means
+    pooled = around @ np.vecdot(shapes, shapes) / (len(wavelength_nm) - 1) / neighbours
     noise = np.sqrt(pooled / np.maximum(neighbours - 1, 1))
     maps = np.full((2, *mask.shape), np.nan, np.float32)
     maps[:, mask] = find_minima(wavelength_nm, means, noise)
     return maps
 
 
-def _around(values: Floats) -> Floats:
-    """Sums of 3 x 3 pixels, over the first axis and the last."""
-    for axis in (0, -1):
-        values = ndimage.correlate1d(values, np.ones(3), axis, mode="constant")
-    return values
+def _around(mask: Mask) -> sparse.csr_array:
+    """A matrix that adds up, for each masked pixel, the masked ones in its 3 x 3 square."""
+    count, numbers = np.count_nonzero(mask), np.full(np.add(mask.shape, 2), -1, np.int32)
+    numbers[1:-1, 1:-1][mask] = np.arange(count)
+    squares = sliding_window_view(numbers, (3, 3))[mask].reshape(count, 9)
+    near, ends = squares[squares >= 0], np.r_[0, np.count_nonzero(squares >= 0, axis=1).cumsum()]
+    return sparse.csr_array((np.ones(len(near), np.float32), near, ends), shape=(count, count))
 
 
 @kernel
