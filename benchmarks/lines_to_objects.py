@@ -29,8 +29,8 @@ from beltline.simulator.scanner import FX17
 from beltline.spectra.calibration import Calibration
 from beltline.spectra.pixels import Pixels
 
-ROUNDS = 7
-LOOPS = 3  # of the capture in a round
+ROUNDS = 9
+LOOPS = 3  # of the capture in a round; all rounds together span a relearning of the belt
 BLOCK = 64
 # Pieces land on each other, so it takes a load of 2.2 to cover nine tenths of the belt.
 SIMULATED = [(0.27, FX17), (0.053, FX17), (2.2, FX17), (0.27, replace(FX17, bands=437))]
@@ -120,7 +120,7 @@ def measure(folder):
             for _ in range(LOOPS):
                 run(raw)
             spent[name].append((time.process_time() - started) / LOOPS / len(raw) * 670_000)
-    ms = {name: np.median(times) for name, times in spent.items()}
+    ms = {name: np.mean(times) for name, times in spent.items()}
     print(f"{capture.samples} x {raw.shape[1]}, {np.mean(labels > 0):.0%} cover")
     for name in pipelines:
         print(f"  {name:9}{ms[name]:7.1f} ms for 670 lines, {right[name]:.1%} rightly named")

@@ -40,7 +40,7 @@ def learn_belt(probes: Floats, kept: Belt | None) -> Belt | None:
     """The belt in (rows, probes, columns). Under cover it is `kept`, which may be None."""
     if min(probes.shape[0], probes.shape[2]) < CELL:
         return kept
-    probes = np.nan_to_num(probes, posinf=0, neginf=0)
+    probes = np.where(np.isfinite(probes), probes, 0)
     cells = _cell_means(probes)
     noise = np.median(np.abs(probes[1::16] - probes[:-1:16]), axis=(0, 2)) / 0.954
     surfaces = _surfaces(cells, np.maximum(noise, LEAST_NOISE) / CELL)
