@@ -1,19 +1,21 @@
-"""CPU time and peak memory of each command that needs no services, on simulated files.
+"""CPU time and peak memory of each command that ends by itself, on simulated files.
 
     python benchmarks/commands.py FOLDER [WORD...]
 
 FOLDER keeps the inputs (4 GB) for the next run. Each command runs on a usual input and on ten times
 as much. A run that compiled a kernel or a module is repeated, and marked if it compiles again.
-After a full run, words choose the commands that begin with them, and the word `huge` trains on and
-analyses a 10 GB capture, which is deleted afterwards.
+After a full run, words choose the commands that begin with them. `up` chooses those that need a
+running plant, and `huge` trains on and analyses a 10 GB capture, which is deleted afterwards.
 """
 
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -37,6 +39,22 @@ SCALED = [
     "compare nir.csv --target material --group sample --method folded --method lda --out new",
     "plan yard --out new",
 ]
+SERVED = [  # with `beltline up` running, whose own work is not counted
+    "send plant.toml belt belt",
+    "lot add plant.toml belt L1 --capture belt",
+    "lot list plant.toml",
+    "report lot plant.toml belt L1 --out new",
+    "report shift plant.toml --day {today} --out new",
+    "status plant.toml",
+    "letters list plant.toml",
+    "model plant.toml belt ../1/belt.model",
+    "backup plant.toml new/backup",
+]
+PLANT = """
+page.port = {port}
+lines.belt.target = "PP"
+lines.belt.scanner = {{model = "line.model", pixel_width_mm = 1.5, belt_speed_m_s = 1}}
+"""
 
 
 def write_inputs(folder):
@@ -94,6 +112,7 @@ def run(command, folder):
     modules = len(list(bytecode.rglob("*.pyc")))
     settings = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(bytecode)}
     shutil.rmtree(folder / "new", ignore_errors=True)
+    (folder / "new").mkdir()
     with subprocess.Popen(
         [sys.executable, "-m", "beltline", *command.split()],
         cwd=folder,
@@ -117,6 +136,33 @@ def measure(command, folder):
     return f"{cpu_s:7.2f} s {peak_mb:5.0f} MB" + (f" (compiled {compiled})" if compiled else "")
 
 
+@contextmanager
+def running(folder):
+    shutil.rmtree(folder / "data", ignore_errors=True)
+    shutil.copy(folder.with_name("1") / "belt.model", folder / "line.model")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        (folder / "plant.toml").write_text(PLANT.format(port=probe.getsockname()[1]))
+    command = [sys.executable, "-m", "beltline", "up", "plant.toml"]
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as plant:
+        try:
+            if not any("live page" in line for line in plant.stderr):
+                sys.exit(f"beltline up failed in {folder}")
+            yield
+        finally:
+            plant.terminate()
+            plant.communicate()
+
+
+def measure_served(folder):
+    figures = dict.fromkeys(SERVED, "")
+    for scale in SCALES:
+        with running(here := folder / str(scale)):
+            for command in SERVED:
+                figures[command] += measure(command.format(today=datetime.now(UTC).date()), here)
+    for command in SERVED:
+        print(f"{figures[command]:38} {command}", flush=True)
+
+
 def main(folder, words):
     if not (folder / "ready").exists():
         with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts from its parent's
@@ -126,6 +172,8 @@ def main(folder, words):
             scales = SCALES if command in SCALED else SCALES[:1]
             figures = "".join(measure(command, folder / str(scale)) for scale in scales)
             print(f"{figures:38} {command}", flush=True)
+    if not words or "up" in words:
+        measure_served(folder)
     if "huge" in words:
         try:
             loop_capture(folder / "belt", folder / "huge" / "belt", HUGE_SCALE)
