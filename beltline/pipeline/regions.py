@@ -65,9 +65,8 @@ class Regions:
         self._held, done = runs.compress(fate == HELD, axis=0), fate >= CLOSED
         runs = runs.compress(done, axis=0)
         runs[:, ROW] -= runs[0, ROW] if len(runs) else 0
-        return Closed(
-            runs[:, :3].astype(np.int32), runs[:, CAMERA_ROW], runs[:, ABOVE], below[done]
-        )
+        picture = runs[:, :3].astype(np.int32)
+        return Closed(picture, runs[:, CAMERA_ROW], runs[:, ABOVE], below[done])
 
 
 @kernel

@@ -129,9 +129,8 @@ def asls(spectra: Floats, lam: float) -> Floats:
                     weight = above if values[at, row] > fitted[at, row] else below
                     coupling = couplings[at - 1, row]
                     near, far = coupling * inverses[at - 1, row], lam * inverses[at - 2, row]
-                    inverses[at, row] = 1 / (
-                        weight + diagonal[at - 2] - near * coupling - far * lam
-                    )
+                    pivot = weight + diagonal[at - 2] - near * coupling - far * lam
+                    inverses[at, row] = 1 / pivot
                     earlier = near * sums[at - 1, row] + far * sums[at - 2, row]
                     sums[at, row] = weight * values[at, row] - earlier
                     couplings[at, row] = beside[at - 2] - near * lam

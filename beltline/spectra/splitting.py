@@ -13,8 +13,7 @@ LEAST_NOTCH, SURE_NOTCH = 2, 4
 PLUMP_DEPTH = 12
 PLUMP_AREA = 2.0  # at most, over the largest disc that fits inside
 LEAST_PATCH_PX = 30  # a smaller patch of another material is noise, or a speck on the object
-
-CRUMB_PX = 15
+CRUMB_PX = 15  # a smaller basin joins its neighbour
 
 # A table of basins has these rows. Basin 0 stands for the belt and for pixels not yet flooded.
 PARENT, PEAK, PATCH, SIZE = range(4)

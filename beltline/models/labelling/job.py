@@ -133,9 +133,8 @@ def _watershed(load: Mask, labels: Integers) -> Finder:
     def find(tile: Tile) -> Integers:
         mask, found = load[tile], np.zeros(load[tile].shape, np.int32)
         if mask.any():
-            found[mask] = 1 + split_objects(
-                find_runs(mask), labels[tile][mask].astype(np.int32) - 1
-            )
+            materials = labels[tile][mask].astype(np.int32) - 1
+            found[mask] = 1 + split_objects(find_runs(mask), materials)
         return found
 
     return find

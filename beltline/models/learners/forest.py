@@ -50,11 +50,8 @@ class Forest:
         leaf = (feature == LEAF) & (link >= 0) & (link < classes)
         if not (onward | leaf).all() or not np.isin(stored["roots"], node).all():
             raise ValueError("a tree points outside its forest")
-        self._roots, self._classes, self._nodes = (
-            stored["roots"],
-            classes,
-            np.empty(len(node), NODE),
-        )
+        self._roots, self._classes = stored["roots"], classes
+        self._nodes = np.empty(len(node), NODE)
         self._nodes["next"] = np.where(leaf, node, [link, node + 1]).T
         self._nodes["feature"] = np.where(leaf, 0, feature)
         self._nodes["limit"] = np.where(leaf, link, stored["thresholds"])
