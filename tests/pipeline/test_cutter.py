@@ -10,6 +10,7 @@ from scipy import ndimage
 
 from beltline.errors import InputError
 from beltline.pipeline.blocks import Block
+from beltline.pipeline.regions import DUST_PX
 from beltline.pipeline.report import whole_objects
 from beltline.schemas.wire import decode_strip, encode
 from tests import belts
@@ -51,7 +52,8 @@ def test_strips_tile_the_run_and_fit_a_message_whatever_the_load(rows, seed, lev
     assert (spans[0].first_row, spans[-1].end_row) == (0, rows)
     assert all(a.end_row == b.first_row and a.ended_at <= b.started_at for a, b in pairwise(spans))
     assert max(len(encode(strip)) for strip in strips) <= SMALL_MESSAGES.strip_bytes
-    assert area(pieces(strips)) == pytest.approx(picture.sum(), rel=0.01, abs=30)
+    sizes = np.bincount(ndimage.label(picture)[0].ravel())[1:]
+    assert area(pieces(strips)) == pytest.approx(sizes[sizes >= DUST_PX].sum(), rel=0.01, abs=30)
 
 
 def test_objects_do_not_depend_on_the_length_of_strips():
