@@ -1,5 +1,6 @@
 """A plant's topics and consumer groups, and the settings that every client shares."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from beltline.bus.security import check_access, security_settings
 from beltline.errors import BeltlineError
 from beltline.schemas.records import MAX_STRIP_BYTES
 from beltline.schemas.services import Services
+
+log = logging.getLogger(__name__)
 
 MAX_MESSAGE_BYTES = MAX_STRIP_BYTES + 2**20
 MAX_DEAD_LETTER_BYTES = MAX_MESSAGE_BYTES + 2**20  # any message, and its reason
@@ -124,7 +127,10 @@ def create_topics(bus: Bus) -> None:
         admin.wait_for_topics(list(topics))
         each = int(bus.services.strips_disk_gb * 1e9) // len(partitions_of(admin, bus.strips))
         limit = ConfigResource(ConfigResourceType.TOPIC, bus.strips, {"retention.bytes": str(each)})
-        admin.alter_configs([limit])
+        # The client's own check of the key may ask a broker that has yet to hear of the topic.
+        answer = admin.alter_configs([limit], raise_on_unknown=False)["topic"][bus.strips]
+        if answer != "OK":
+            log.warning("Kafka did not take the disk limit of %s: %s", bus.strips, answer)
 
 
 def partitions_of(admin: KafkaAdminClient, topic: str) -> list[TopicPartition]:
