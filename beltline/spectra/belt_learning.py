@@ -4,7 +4,7 @@ The picture is reduced to cells of 3 x 3 pixels, and cells of one spectrum form 
 belt is the surface that other things lie on, or failing that, one that is dark and featureless.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import ndimage
@@ -17,6 +17,7 @@ CELL = 3
 DARK = 0.2  # reflectance
 LEAST_NOISE = 0.001  # reflectance
 LEAST_SHARE = 0.02  # of the cells
+LEAST_SIDE_ROWS = 128  # in fewer, a piece along the edge passes for the conveyor's side
 SEED_QUANTILES = np.linspace(0.08, 0.99, 16) ** 2  # of brightness, and denser at the dark end
 
 
@@ -51,7 +52,8 @@ def learn_belt(probes: Floats, kept: Belt | None) -> Belt | None:
         plausible = familiar or [s for s in surfaces if s.dark and s.carries]
     if not plausible:
         return kept
-    return _fit(probes, cells, max(plausible, key=lambda s: (s.rank, s.cells.sum())).cells)
+    belt = _fit(probes, cells, max(plausible, key=lambda s: (s.rank, s.cells.sum())).cells)
+    return replace(belt, columns=kept.columns) if kept and len(probes) < LEAST_SIDE_ROWS else belt
 
 
 def has_drifted(kept: Belt, learnt: Belt) -> bool:

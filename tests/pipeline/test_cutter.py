@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy import ndimage
 
@@ -41,6 +41,7 @@ def test_strips_do_not_depend_on_how_lines_arrive(chunks):
 
 
 @given(st.integers(1, 600), st.integers(0, 99), st.floats(-0.05, 0.1))
+@example(rows=4, seed=1, level=0)  # a piece lies along the edge in every row
 @settings(max_examples=25)
 def test_strips_tile_the_run_and_fit_a_message_whatever_the_load(rows, seed, level):
     field = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=(rows, WIDTH)), 4)
