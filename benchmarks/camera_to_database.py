@@ -113,10 +113,11 @@ def race(capture, model):
         stored = plant.feed(2, 3 * RACE_LOOPS, np.inf)
         ours, services = stored["lines"] / stored["seconds"], plant.running.plant.services
 
-        with connect(services.database) as db, Bus.of(services).admin() as admin:
+        with connect(services.database) as db:
             db.execute("CREATE TABLE plain_objects (y real, x real, class real)")
-            topic = {"num_partitions": 1, "configs": {"max.message.bytes": str(MAX_MESSAGE_BYTES)}}
-            admin.create_topics({"raw0": topic, "raw1": topic}, wait_for_metadata=True)
+        topic = {"num_partitions": 1, "configs": {"max.message.bytes": str(MAX_MESSAGE_BYTES)}}
+        topics = {"raw0": topic, "raw1": topic}
+        Bus.of(services).ask(lambda admin: admin.create_topics(topics, wait_for_metadata=True))
         gate = SPAWN.Barrier(5)
         peers = [
             SPAWN.Process(target=role, args=(plant.path, capture, number, gate))

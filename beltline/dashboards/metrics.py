@@ -20,7 +20,7 @@ from beltline.store.database import connect, sql
 
 log = logging.getLogger(__name__)
 
-TIMEOUTS_MS = {"bootstrap_timeout_ms": 3000, "request_timeout_ms": 3000}  # a scrape has 10 s
+PATIENCE_S = 3  # a scrape has 10 s
 
 Samples = dict[Metric, dict[str, float]]  # by the label's value
 
@@ -50,7 +50,7 @@ class PlantCollector(Collector):
             yield family
 
     def _kafka(self) -> Samples:
-        return {metrics.LAG: dict(lag(Bus.of(self.plant.services), **TIMEOUTS_MS))}
+        return {metrics.LAG: dict(lag(Bus.of(self.plant.services), PATIENCE_S))}
 
     def _database(self) -> Samples:
         with connect(self.plant.services.database) as connection:

@@ -2,11 +2,9 @@
 
 import os
 import time
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kafka.errors import CoordinatorNotAvailableError
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.errors import InsufficientPrivilege
 
@@ -73,12 +71,11 @@ def _begin_timescaledb(db: Connection, file: Path) -> None:
 def _rewind_sinks(bus: Bus) -> None:
     """A group that Kafka has forgotten reads from the start.
 
-    It cannot forget one while it is still starting, nor until a killed member has timed out.
+    It cannot forget one until a killed member has timed out.
     """
-    deadline_s, answer = time.monotonic() + 3 * SESSION_S, "no coordinator"
+    deadline_s = time.monotonic() + 3 * SESSION_S
     while time.monotonic() < deadline_s:
-        with bus.admin() as admin, suppress(CoordinatorNotAvailableError):
-            answer = admin.delete_groups([bus.sinks])[bus.sinks]
+        answer = bus.ask(lambda admin: admin.delete_groups([bus.sinks]))[bus.sinks]
         if answer in ("OK", "GroupIdNotFoundError"):
             return
         time.sleep(0.5)

@@ -8,6 +8,8 @@ from beltline.infra.disk import disk_warning
 from beltline.schemas.plant import Plant
 from beltline.store.database import connect_to_tables, sql
 
+PATIENCE_S = 10  # with Kafka: someone waits at the terminal
+
 
 def status(plant: Plant) -> dict[str, Any]:
     with connect_to_tables(plant.services.database) as connection:
@@ -15,7 +17,7 @@ def status(plant: Plant) -> dict[str, Any]:
         (letters,) = connection.execute("SELECT count(*) FROM dead_letters")
     bus = Bus.of(plant.services)
     return {
-        "lag": lag(bus),
+        "lag": lag(bus, PATIENCE_S),
         "outage_survived_min": outage_survived_min(bus),
         "lines": lines,
         "dead_letters": letters["count"],

@@ -5,7 +5,7 @@ import threading
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from beltline.bus.progress import backlog
+from beltline.bus.progress import waiting_strips
 from beltline.bus.publisher import Publisher
 from beltline.formats.capture import (
     RIG_FILE,
@@ -96,8 +96,7 @@ class CaptureSender:
         self._published += 1
         if self._published % STRIPS_BETWEEN_LOOKS == 0:
             most = bus.services.strips_disk_gb * 1e9 / MAX_STRIP_BYTES / 3
-            with bus.admin() as admin:
-                while backlog(admin, bus.workers, bus.strips) > most and not self._stop.wait(0.5):
-                    pass
+            while waiting_strips(bus) > most and not self._stop.wait(0.5):
+                pass
         if self._stop.is_set():
             raise Stopped

@@ -38,6 +38,8 @@ def make_app(bus: Bus) -> faust.App:
         stream_recovery_delay=0,
         consumer_auto_offset_reset="earliest",
         consumer_max_fetch_size=4 * 2**20,
+        # A broker that has yet to hear of a new topic would leave the worker idle for 5 minutes.
+        consumer_metadata_max_age_ms=5000,
         broker_session_timeout=SESSION_S,
         broker_heartbeat_interval=1,
         producer_acks=-1,

@@ -107,7 +107,7 @@ def test_metrics_tell_what_is_stored_and_what_waits(kafka, database):
 
 
 def test_services_that_are_down_show_as_such(monkeypatch):
-    monkeypatch.setitem(metrics.TIMEOUTS_MS, "bootstrap_timeout_ms", 200)
+    monkeypatch.setattr(metrics, "PATIENCE_S", 1)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = "{}:{}".format(*deaf.getsockname())

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from operator import methodcaller
 
 import psutil
 from kafka import KafkaConsumer, TopicPartition
@@ -81,8 +82,7 @@ def replay(which, rig, rng):
     """Every message of a topic arrives again."""
     bus = Bus.of(rig.plant.services)
     topic = getattr(bus, which)
-    with bus.admin() as admin:
-        partitions = partitions_of(admin, topic)
+    partitions = bus.ask(lambda admin: partitions_of(admin, topic))
     consumer = KafkaConsumer(**bus.consumer_settings(None))
     consumer.assign(partitions)
     ends = consumer.end_offsets(partitions)
@@ -115,9 +115,9 @@ def refuse_results(rig, rng):
     """Kafka rejects every result for a while. A worker that commits too early loses them."""
     bus = Bus.of(rig.plant.services)
     for limit, wait_s in ((100, 4), (MAX_MESSAGE_BYTES, 0)):
-        with bus.admin() as admin:
-            configs = {"max.message.bytes": str(limit)}
-            admin.alter_configs([ConfigResource(ConfigResourceType.TOPIC, bus.results, configs)])
+        configs = {"max.message.bytes": str(limit)}
+        change = ConfigResource(ConfigResourceType.TOPIC, bus.results, configs)
+        bus.ask(methodcaller("alter_configs", [change]))
         time.sleep(wait_s)
 
 

@@ -6,13 +6,11 @@ python -m tests.scale.runs SECONDS
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
-
-from kafka.errors import CoordinatorNotAvailableError
 
 from beltline.bus.progress import lag
 from beltline.bus.publisher import Publisher
@@ -89,10 +87,8 @@ def working(folder, kafka, server, workers):
 
 def busy_workers(bus):
     time.sleep(0.3)
-    with bus.admin() as admin, suppress(CoordinatorNotAvailableError):  # on a new cluster
-        group = admin.describe_groups([bus.workers])[bus.workers]
-        return len(group["members"]) if group["group_state"] == "Stable" else 0
-    return 0
+    group = bus.ask(lambda admin: admin.describe_groups([bus.workers]), PATIENCE_S)[bus.workers]
+    return len(group["members"]) if group["group_state"] == "Stable" else 0
 
 
 def feed(plant, seconds, halfway=None):
@@ -128,8 +124,7 @@ def losing_a_broker(folder, server, seconds, victim):
         kafka = ",".join(address for address, _ in brokers.values())
         with working(folder / "plant", kafka, server, workers=4) as plant:
             bus = Bus.of(plant.services)
-            with bus.admin() as admin:
-                address, stack = brokers[VICTIMS[victim](admin)]
+            address, stack = brokers[bus.ask(VICTIMS[victim])]
             broker = listener(int(address.split(":")[1]))
 
             def kill():
@@ -138,8 +133,8 @@ def losing_a_broker(folder, server, seconds, victim):
 
             feed(plant, seconds, kill)
             contents = stored(plant, seconds)
-            with bus.admin() as admin:
-                assert sum(each["is_fenced"] for each in admin.describe_cluster()["brokers"]) == 1
+            cluster = bus.ask(lambda admin: admin.describe_cluster())
+            assert sum(each["is_fenced"] for each in cluster["brokers"]) == 1
             (pause,) = rows(plant, LONGEST_PAUSE)
             print(f"Without the {victim}, nothing was stored for {pause['max']}.")
             return contents

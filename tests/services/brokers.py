@@ -1,6 +1,7 @@
 """Kafka as plants run it: behind TLS and SASL, or as a cluster. All of it is on loopback."""
 
 import secrets
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from kafka.admin import UserScramCredentialUpsertion
 from beltline.infra.kafka import kafka_node
 from beltline.infra.service import free_ports
 from beltline.schemas.services import LOOPBACK
+from tests.services.links import slow_link
 
 USER = "beltline"
 SECURED = """
@@ -35,6 +37,16 @@ CLUSTERED = """
 node.id={node}
 controller.quorum.voters={voters}
 offsets.topic.replication.factor=3
+"""
+BROKER_ALONE = """
+node.id=2
+process.roles=broker
+listeners=PLAINTEXT://127.0.0.1:{port}
+"""
+PATIENT = """
+# A heartbeat times out after one interval, which has to outlast the slow link.
+broker.heartbeat.interval.ms=10000
+broker.session.timeout.ms=60000
 """
 
 
@@ -94,3 +106,18 @@ def kafka_cluster(folder):
         with ThreadPoolExecutor(3) as starter:  # none is ready until they have a quorum
             brokers = dict(enumerate(starter.map(start, range(3))))
         yield brokers
+
+
+@contextmanager
+def lagging_cluster(folder, delay_s):
+    """Two brokers, of which the second hears everything from the controller `delay_s` late."""
+    (first, second, controller), cluster_id = free_ports(3), secrets.token_urlsafe(16)
+    alone, slow = BROKER_ALONE.format(port=second) + PATIENT, threading.Event()
+    with (
+        slow_link(controller, delay_s, slow) as link,
+        kafka_node(folder / "prompt", first, controller, cluster_id, PATIENT) as prompt,
+        kafka_node(folder / "late", second, link, cluster_id, alone) as late,
+    ):
+        slow.set()
+        yield f"{prompt},{late}"
+        slow.clear()
