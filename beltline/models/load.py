@@ -1,5 +1,6 @@
 """The load in a recorded capture: where it lies on the belt, and its pixels."""
 
+import logging
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,13 +11,20 @@ from beltline.errors import InputError
 from beltline.formats.capture import Capture
 from beltline.spectra.arrays import Integers, Mask
 from beltline.spectra.belt import REACH_ROWS, Belt, foreground, probe_bands
-from beltline.spectra.belt_learning import learn_belt
+from beltline.spectra.belt_learning import LEAST_SIDE_ROWS, learn_belt
 from beltline.spectra.calibration import Calibration
 from beltline.spectra.pixels import Pixels
+
+log = logging.getLogger(__name__)
 
 BLOCK_ROWS = 32
 STRETCH_ROWS = 256  # for learning the belt
 LEAST_PIECE_PX = 10
+SIDES_IN_DOUBT = (
+    "%s shows its belt for only %d lines, too few to tell the conveyor's sides from pieces along "
+    "the edge. Left out as sides: %d columns on the left and %d on the right. If pieces lie "
+    "there, record at least %d lines."
+)
 
 
 def find_belt(capture: Capture, calibration: Calibration, step_rows: int = 0) -> Belt | None:
@@ -25,6 +33,9 @@ def find_belt(capture: Capture, calibration: Calibration, step_rows: int = 0) ->
     for first in range(0, capture.lines, max(step_rows, STRETCH_ROWS)):
         rows = capture.rows(first, min(first + STRETCH_ROWS, capture.lines))
         if belt := learn_belt(calibration.reflectance(rows, bands), None):
+            left, right = belt.columns[0], capture.samples - belt.columns[1]
+            if len(rows) < LEAST_SIDE_ROWS and (left or right):
+                log.warning(SIDES_IN_DOUBT, capture.path, len(rows), left, right, LEAST_SIDE_ROWS)
             return belt
     return None
 
