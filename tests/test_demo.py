@@ -23,7 +23,8 @@ def test_the_demo_stores_what_it_fed_and_leaves_nothing_running(tmp_path):
         # Some touching pieces of one material are counted as one, and the run is short.
         assert line["objects_stored"] == pytest.approx(line["objects_simulated"], rel=0.03, abs=3)
         assert line["purity_measured"] == pytest.approx(line["purity_true"], abs=0.03)
-    melt_flow = outcome["lines"]["PP packaging"]["melt_flow"]  # of only some 150 objects
+    melt_flow = outcome["lines"]["PP packaging"]["melt_flow"]
+    # Of only some 150 objects, weighted by mass: with this seed, one grade is 0.102 off.
     assert melt_flow["grades_stored"] == pytest.approx(melt_flow["grades_true"], abs=0.15)
     assert melt_flow["no_value_share"] < 0.1
     commands = [" ".join(each.info["cmdline"] or ()) for each in psutil.process_iter(["cmdline"])]
