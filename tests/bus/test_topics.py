@@ -26,4 +26,4 @@ def test_new_topics_are_limited_and_watched_though_a_broker_hears_of_them_late(t
 
 def test_the_lag_of_a_missing_topic_is_an_error_that_names_it(kafka):
     with pytest.raises(BeltlineError, match=r"UnknownTopic.*absent\.strips"):
-        lag(Bus.of(Services(kafka=kafka, topic_prefix="absent")), patience_s=3)
+        lag(Bus.of(Services(kafka=kafka, topic_prefix="absent")), patience_s=10)

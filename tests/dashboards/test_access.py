@@ -73,7 +73,8 @@ def test_without_a_password_only_loopback_names_are_served(database, monkeypatch
         assert {host: get(port, "/api/plant", Host=host)[0] for host in hosts} == hosts
 
 
-def test_metrics_tell_what_is_stored_and_what_waits(kafka, database):
+def test_metrics_tell_what_is_stored_and_what_waits(kafka, database, monkeypatch):
+    monkeypatch.setattr(metrics, "PATIENCE_S", 60)  # a new broker has yet to choose a coordinator
     plant = plant_with(kafka=kafka, database=database, topic_prefix="metrics")
     strips = belts.cut(belts.record(belts.scatter(240)))
     first, lost, *rest = belts.results(strips)
