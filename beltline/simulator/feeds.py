@@ -104,10 +104,11 @@ class ProbeFeed:
 
     def __init__(self, line: ProbeLine, folder: Path, rng: np.random.Generator) -> None:
         self.truth, self._line, self._folder, self._rng = Truth(), line, folder, rng
-        # A file that repeats an earlier one is not counted again, so no seed fixes the noise.
-        self._noise_rng = np.random.default_rng()
         folder.mkdir(parents=True, exist_ok=True)
         self._files = deque(sorted(folder.glob("pellet-*.txt")))
+        # A file that repeats an earlier one is not counted again, so a later run has other noise.
+        latest = self._files[-1].name.encode() if self._files else b""
+        self._noise_rng = np.random.default_rng([rng.spawn(1)[0].integers(2**63), *latest])
 
     def until(self, time_s: float) -> None:
         while self.truth.objects.total() < round(time_s * self._line.pellets_per_s):

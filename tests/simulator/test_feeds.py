@@ -44,3 +44,11 @@ def test_one_seed_never_repeats_a_file_which_would_not_be_counted(tmp_path):
     for _ in range(2):
         ProbeFeed(PE_PELLETS, tmp_path, np.random.default_rng(0)).until(1)
     assert len({path.read_text() for path in tmp_path.iterdir()}) == 10
+
+
+def test_one_seed_gives_the_same_files_in_a_new_folder(tmp_path):
+    def files(folder):
+        ProbeFeed(PE_PELLETS, folder, np.random.default_rng(0)).until(1)
+        return [path.read_text() for path in sorted(folder.iterdir())]
+
+    assert files(tmp_path / "first") == files(tmp_path / "second")
